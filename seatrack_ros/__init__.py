@@ -1,0 +1,1 @@
+"""Finds and tracks boats, ships and buoys in thermal and visible video."""

@@ -1,0 +1,102 @@
+"""Axis-aligned boxes as rows of x, y, width, height. Whole numbers are pixel edges."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+NO_ID = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Boxes:
+    """The boxes of one frame, each with an identity and a score."""
+
+    xywh: Array
+    ids: Array
+    scores: Array
+
+    @classmethod
+    def of(cls, xywh: ArrayLike = (), ids: ArrayLike = NO_ID, scores: ArrayLike = 1.0) -> Boxes:
+        rows = np.array(xywh, dtype=float).reshape(-1, 4)
+        return cls(rows, np.full(len(rows), ids, np.int64), np.full(len(rows), scores, float))
+
+    @classmethod
+    def join(cls, parts: Iterable[Boxes]) -> Boxes:
+        parts = [cls.of(), *parts]
+        return cls(
+            np.concatenate([part.xywh for part in parts]),
+            np.concatenate([part.ids for part in parts]),
+            np.concatenate([part.scores for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.xywh)
+
+    def __getitem__(self, chosen: Any) -> Boxes:
+        return Boxes.of(self.xywh[chosen], self.ids[chosen], self.scores[chosen])
+
+    def rounded(self) -> Boxes:
+        """At the precision of result files, so that a topic and a file hold the same figures."""
+        return Boxes(self.xywh.round(2), self.ids, self.scores.round(4))
+
+
+def centres(xywh: Array) -> Array:
+    return xywh[..., :2] + xywh[..., 2:] / 2
+
+
+def areas(xywh: Array) -> Array:
+    return xywh[..., 2] * xywh[..., 3]
+
+
+def around(centre: Array, size: Array) -> Array:
+    return np.concatenate([centre - size / 2, size], axis=-1)
+
+
+def enclosing(points: Array) -> Array:
+    low = points.min(axis=0)
+    return np.concatenate([low, points.max(axis=0) - low])
+
+
+def padded(xywh: Array, margin: float | Array) -> Array:
+    return around(centres(xywh), xywh[..., 2:] + 2 * margin)
+
+
+def clipped(xywh: Array, shape: tuple[int, ...]) -> Array:
+    """The part inside an image of that shape; of zero area if there is none."""
+    low = np.clip(xywh[..., :2], 0, shape[1::-1])
+    high = np.clip(xywh[..., :2] + xywh[..., 2:], 0, shape[1::-1])
+    return np.concatenate([low, high - low], axis=-1)
+
+
+def window(box: Array, shape: tuple[int, ...]) -> tuple[slice, slice]:
+    """The rows and columns of the pixels that the box touches."""
+    x, y, width, height = clipped(box, shape)
+    return slice(int(y), int(np.ceil(y + height))), slice(int(x), int(np.ceil(x + width)))
+
+
+def contains(xywh: Array, points: Array) -> Array:
+    """Whether each box (rows) holds each point (columns)."""
+    offsets = points[None] - xywh[:, None, :2]
+    return np.all((offsets >= 0) & (offsets <= xywh[:, None, 2:]), axis=2)
+
+
+def intersections(a: Array, b: Array) -> Array:
+    low = np.maximum(a[:, None, :2], b[None, :, :2])
+    high = np.minimum((a[:, :2] + a[:, 2:])[:, None], (b[:, :2] + b[:, 2:])[None])
+    return np.maximum(high - low, 0).prod(axis=2)
+
+
+def iou(a: Array, b: Array) -> Array:
+    shared = intersections(a, b)
+    return shared / np.maximum(areas(a)[:, None] + areas(b)[None] - shared, 1e-12)
+
+
+def share_inside(a: Array, b: Array) -> Array:
+    """The share of each box of `a` (rows) that lies on each box of `b` (columns)."""
+    return intersections(a, b) / np.maximum(areas(a)[:, None], 1e-12)

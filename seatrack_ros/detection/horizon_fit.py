@@ -1,0 +1,50 @@
+"""Fitting a horizon to the scout's votes."""
+
+import numpy as np
+from scipy.special import expit
+
+from seatrack_ros.boxes import Array
+from seatrack_ros.detection import scout_input as channel
+from seatrack_ros.detection.scout import Level
+from seatrack_ros.detection.scout_input import STRIDE
+from seatrack_ros.imaging.horizon import Horizon
+
+LEAST_CONFIDENCE = 0.12
+_TRIALS = np.random.default_rng(0).random((2, 96))
+
+
+def fit_horizon(levels: list[Level], width: int) -> Horizon | None:
+    """The line with the most support. Its confidence is about the share of it that was seen."""
+    x, y, weight, spread = np.concatenate([_votes(level, width) for level in levels[:2]], axis=1)
+    if len(x) < 4:
+        return None
+    first, second = np.searchsorted(np.cumsum(weight), _TRIALS * weight.sum() * 0.999)
+    slopes = (y[second] - y[first]) / (x[second] - x[first] + 1e-3)
+    lines = np.stack([slopes, y[first] - slopes * x[first]], axis=1)[np.abs(slopes) < 0.8]
+    if not len(lines):
+        return None
+
+    def support(lines: Array) -> Array:
+        return weight * np.exp(-0.5 * ((lines[:, :1] * x + lines[:, 1:] - y) / spread) ** 2)
+
+    line = lines[support(lines).sum(axis=1).argmax()]
+    design = np.stack([x, np.ones_like(x)], axis=1)
+    for _ in range(4):
+        root = np.sqrt(support(line[None])[0]) / spread
+        line = np.linalg.lstsq(design * root[:, None], y * root, rcond=None)[0]
+    confidence = min(1.0, float(support(line[None]).sum()) / len(levels[:2]))
+    if confidence < LEAST_CONFIDENCE:
+        return None
+    return Horizon(float(line[1]), float(line[1] + line[0] * width), confidence)
+
+
+def _votes(level: Level, width: int) -> Array:
+    """Rows of x, y, weight and expected error. A level's weights sum to about 1 on a clear line."""
+    logits = level.cells[channel.HORIZON]
+    rows, columns = np.nonzero(logits > -2.2)
+    strongest = np.argsort(-logits[rows, columns], kind="stable")[: 3 * logits.shape[1]]
+    rows, columns = rows[strongest], columns[strongest]
+    cell = STRIDE * level.scale
+    y = (rows + 0.5 + level.cells[channel.HORIZON_OFFSET, rows, columns]) * cell
+    weight = expit(logits[rows, columns]) * cell / width / 1.5
+    return np.stack([(columns + 0.5) * cell, y, weight, np.full(len(y), 1.5 * level.scale**0.75)])

@@ -1,0 +1,103 @@
+"""The scout: a small network that says where targets, water and the horizon are."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+import onnxruntime
+from scipy.special import expit
+
+from seatrack_ros.boxes import Array, Boxes, areas, around, clipped, iou, share_inside
+from seatrack_ros.detection import scout_input as channel
+from seatrack_ros.detection.scout_input import STRIDE, halved, network_input
+from seatrack_ros.errors import InputError
+
+FORMAT, VERSION = "seatrack-scout", 1
+MAX_CANDIDATES = 500
+_FAINTEST = -3.5  # logit
+_NEIGHBOURS = np.indices((3, 3)).reshape(2, -1) - 1
+
+
+@dataclass(frozen=True)
+class Level:
+    """The network's output for the picture at one size."""
+
+    cells: Array  # channel, row, column
+    scale: int  # pixels of the frame to one of this picture
+
+
+def scout_metadata(gain: float = 1.0, bias: float = 0.0) -> dict[str, str]:
+    """`gain` and `bias` turn the network's logit into calibrated log odds."""
+    return {FORMAT: json.dumps({"version": VERSION, "gain": gain, "bias": bias})}
+
+
+class Scout:
+    def __init__(self, path: Path, provider: str = "CPUExecutionProvider", threads: int = 1) -> None:
+        if provider not in (providers := onnxruntime.get_available_providers()):
+            raise InputError(f"scout.provider is {provider}; this machine has {', '.join(providers)}")
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 4
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            self._session = onnxruntime.InferenceSession(path.read_bytes(), options, [provider])
+            stored = json.loads(self._session.get_modelmeta().custom_metadata_map[FORMAT])
+            version, self.gain, self.bias = stored["version"], stored["gain"], stored["bias"]
+        except OSError as error:
+            raise InputError(f"cannot read the scout {path}: {error.strerror}") from error
+        except Exception as error:  # The runtime's errors share no base class.
+            raise InputError(f"{path} is not a seatrack scout, or is damaged") from error
+        if version != VERSION:
+            raise InputError(f"{path} has format version {version}; this release reads {VERSION}")
+
+    def look(self, grey: Array, colour: Array | None = None) -> list[Level]:
+        """Run at full size, then at quarters of it until a ship that fills the frame is small."""
+        levels, scale = [], 1
+        colour = None if colour is None else halved(colour, 3)
+        while True:
+            detail, context = network_input(grey, colour)
+            cells = self._session.run(None, {"detail": detail[None], "context": context[None]})[0][0]
+            rows, columns = (-(-side // STRIDE) for side in grey.shape)
+            levels.append(Level(cells[:, :rows, :columns], scale))
+            if max(grey.shape) <= 135 or min(grey.shape) < 32:
+                return levels
+            halvings = 2 if max(grey.shape) > 270 or scale == 1 else 1
+            grey, scale = halved(grey, halvings), scale << halvings
+            colour = None if colour is None else halved(colour, halvings)
+
+    def candidates(self, levels: list[Level], shape: tuple[int, ...]) -> Boxes:
+        """Boxes by falling score, down to very faint ones."""
+        found = Boxes.join(_peaks(level) for level in levels)
+        found = Boxes.of(clipped(found.xywh, shape), scores=found.scores)
+        found = found[areas(found.xywh) > 0.5]
+        found = _distinct(found[np.argsort(-found.scores, kind="stable")[:MAX_CANDIDATES]])
+        return Boxes.of(found.xywh, scores=expit(self.gain * found.scores + self.bias))
+
+
+def _peaks(level: Level) -> Boxes:
+    """A box and a logit for each peak. Neighbouring cells that see the same target vote on it."""
+    heat = np.ascontiguousarray(level.cells[channel.HEAT])
+    rows, columns = np.nonzero((heat > _FAINTEST) & (heat == cv2.dilate(heat, None)))
+    rows = np.clip(rows[:, None] + _NEIGHBOURS[0], 0, heat.shape[0] - 1)
+    columns = np.clip(columns[:, None] + _NEIGHBOURS[1], 0, heat.shape[1] - 1)
+    cells = np.moveaxis(level.cells[:, rows, columns], 0, 2)
+    centres = np.stack([columns, rows], axis=2) + 0.5 + cells[..., channel.OFFSET]
+    log_sizes = np.clip(cells[..., channel.LOG_SIZE], -2, 4)
+    agree = np.abs(centres - centres[:, 4:5]) < 0.25 + 0.3 * np.exp(log_sizes[:, 4:5])
+    votes = (expit(cells[..., channel.HEAT]) ** 2 * agree.all(axis=2))[..., None]
+    votes /= votes.sum(axis=1, keepdims=True)
+    xywh = STRIDE * around((centres * votes).sum(axis=1), np.exp((log_sizes * votes).sum(axis=1)))
+    found = Boxes.of(xywh * level.scale, scores=cells[:, 4, channel.HEAT])
+    return found if level.scale == 1 else found[xywh[:, 2:].max(axis=1) > 16]
+
+
+def _distinct(found: Boxes) -> Boxes:
+    """Drop each box that repeats a better one, or is a part of a ship."""
+    inside = share_inside(found.xywh, found.xywh)
+    repeats = (iou(found.xywh, found.xywh) > 0.35) | (inside > 0.75)
+    keep = np.ones(len(found), bool)
+    for index in np.flatnonzero(np.tril(repeats, -1).any(axis=1)):
+        keep[index] = not (repeats[index, :index] & keep[:index]).any()
+    return found[keep]

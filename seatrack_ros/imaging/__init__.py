@@ -1,0 +1,1 @@
+"""Pixels: decoding, tone mapping, horizon, masks and drawing."""

@@ -1,0 +1,67 @@
+"""Raw thermal counts to 8-bit grey, steady over time and with no clipping."""
+
+import cv2
+import numpy as np
+
+from seatrack_ros.boxes import Array
+
+_RING = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]], np.uint8)
+_MIN_SPAN_IN_NOISE = 45.0  # Keeps noise under 3 grey levels, so a flat sea leaves room for a boat.
+_SAMPLES_A_SIDE = 96
+_SETTLING_S = 1.0
+
+
+class ToneMapper:
+    """Maps the bulk of a scene almost linearly and rolls off the tails.
+
+    A small hot boat lies in the tail, where clipping would flatten it.
+    """
+
+    def __init__(self) -> None:
+        self._level = 0.0
+        self._span = 0.0
+
+    def grey(self, image: Array, elapsed_s: float = np.inf) -> Array:
+        if image.ndim == 3:
+            return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+        if image.dtype == np.uint8:
+            return image
+        counts = _finite(image)
+        level, span, noise = _statistics(counts)
+        self._follow(level, span, elapsed_s)
+        scaled = (_without_bad_pixels(counts, noise) - np.float32(self._level)) / self._span
+        rolled_off = scaled / np.sqrt(scaled * scaled + 1)
+        return cv2.convertScaleAbs(rolled_off, alpha=127.5, beta=127.5)
+
+    def _follow(self, level: float, span: float, elapsed_s: float) -> None:
+        # A shutter steps the level; easing across that would white out the picture.
+        jumped = abs(level - self._level) > self._span / 2 or not span / 3 < self._span < span * 3
+        rate = 1.0 if jumped else -np.expm1(-elapsed_s / _SETTLING_S)
+        self._level += float(rate * (level - self._level))
+        self._span += float(rate * (span - self._span))
+
+
+def _finite(image: Array) -> Array:
+    counts = image.astype(np.float32)
+    if image.dtype.kind == "f" and not (valid := np.abs(counts) < 1e9).all():
+        counts[~valid] = np.median(counts[valid]) if valid.any() else 0
+        counts[~valid] = cv2.medianBlur(counts, 3)[~valid]
+    return counts
+
+
+def _statistics(counts: Array) -> tuple[float, float, float]:
+    stride = max(1, min(counts.shape) // _SAMPLES_A_SIDE)
+    low, high = np.percentile(counts[::stride, ::stride], [2, 98])
+    steps = np.abs(np.diff(counts[:: stride * 4], axis=1, prepend=counts[:: stride * 4, :1]))
+    noise = float(np.median(steps))
+    span = max((high - low) / 1.4, _MIN_SPAN_IN_NOISE * noise)
+    return float(low + high) / 2, float(span or max(np.ptp(counts) / 2, 1e-6)), noise
+
+
+def _without_bad_pixels(counts: Array, noise: float) -> Array:
+    """Replace lone pixels. Optics spread any real target over its neighbours."""
+    high, low = cv2.dilate(counts, _RING), cv2.erode(counts, _RING)
+    excess = cv2.max(counts - high, low - counts)
+    bad = excess > 2 * (high - low) + 4 * noise
+    counts[bad] = (high[bad] + low[bad]) / 2
+    return counts

@@ -1,0 +1,87 @@
+"""One image topic of a ROS 1 or ROS 2 bag as a recording."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rosbags.highlevel import AnyReader
+
+from seatrack_ros.errors import InputError
+from seatrack_ros.imaging.decoding import decode_message
+from seatrack_ros.recordings.message_types import typestore
+from seatrack_ros.recordings.messages import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE, stamp_ns
+from seatrack_ros.recordings.recording import NANOSECONDS, Frame, Recording, log
+
+
+class Bag(Recording):
+    def __init__(self, path: Path, topic: str, band: str, default_fps: float) -> None:
+        self.path = path
+        with self._reader() as reader:
+            self.types = {c.topic: c.msgtype for c in reader.connections if c.msgcount}
+            self.topic = self._choose(topic, band)
+            self.count = reader.topics[self.topic].msgcount
+            seconds = reader.duration / NANOSECONDS
+        self.fps = (self.count - 1) / seconds if self.count > 1 and seconds > 0.01 else default_fps
+
+    def sibling(self, name: str, message_type: str) -> str | None:
+        """The topic of that name in the camera's namespace, if the bag has it."""
+        namespace, slash, _ = self.topic.removesuffix("/compressed").rpartition("/")
+        topic = namespace + slash + name
+        return topic if self.types.get(topic) == message_type else None
+
+    def frames(self) -> Iterator[Frame]:
+        number, info = 0, None
+        for topic, time, message in self.messages(
+            self.topic, self.sibling("camera_info", CAMERA_INFO)
+        ):
+            if topic != self.topic:
+                info = message
+                continue
+            number += 1
+            load = partial(decode_message, message)
+            yield Frame(number, stamp_ns(message.header), load, time, message, info)
+
+    def messages(self, *topics: str | None) -> Iterator[tuple[str, int, Any]]:
+        """Topic, time of recording and message, in order, up to any damage."""
+        with self._reader() as reader:
+            chosen = [c for c in reader.connections if c.topic in topics]
+            count = 0
+            try:
+                with closing(reader.messages(chosen)) as stored:
+                    for connection, time, raw in stored if chosen else ():
+                        yield connection.topic, time, reader.deserialize(raw, connection.msgtype)
+                        count += 1
+            except Exception as error:  # Each storage and codec raises its own kind.
+                if not count:
+                    raise InputError(f"cannot read the bag {self.path}: {error}") from error
+                log.warning("%s is damaged after message %d: %s", self.path, count, error)
+
+    @contextmanager
+    def _reader(self) -> Iterator[AnyReader]:
+        try:
+            reader = AnyReader([self.path], default_typestore=typestore())
+            reader.open()
+        except Exception as error:
+            raise InputError(
+                f"cannot open the bag {self.path}: {error} "
+                "(if it was cut off, try `ros2 bag reindex` or `mcap recover`)"
+            ) from error
+        with closing(reader):
+            yield reader
+
+    def _choose(self, topic: str, band: str) -> str:
+        images = [name for name, kind in self.types.items() if kind in (IMAGE, COMPRESSED_IMAGE)]
+        if topic:
+            choices = [name for name in images if name.strip("/") == topic.strip("/")]
+        else:
+            copies = {f"{name}/compressed" for name in images}
+            cameras = [name for name in images if name not in copies and "debug_image" not in name]
+            choices = [name for name in cameras if band in name.split("/")] or cameras
+        if len(choices) == 1:
+            return choices[0]
+        if not images:
+            raise InputError(f"{self.path} has no image topic")
+        problem = f"has no image topic {topic}" if topic else "has several image topics"
+        raise InputError(f"{self.path} {problem}; name one of: {', '.join(images)}")

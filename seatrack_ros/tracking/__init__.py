@@ -1,0 +1,1 @@
+"""Carrying targets from frame to frame."""

@@ -1,0 +1,1 @@
+"""Seeded, labelled synthetic sea scenes."""

@@ -1,0 +1,53 @@
+"""The scout's training loop."""
+
+import numpy as np
+import torch
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+from tqdm import trange
+
+from seatrack_ros.detection.scout_input import HEAT
+from seatrack_ros.training.crops import CropSampler
+from seatrack_ros.training.network import ScoutNetwork
+from seatrack_ros.training.objective import CELL_CENTRES, loss, teaching
+
+BATCH = 24
+
+
+def train_scout(network: ScoutNetwork, sampler: CropSampler, steps: int, rate: float) -> None:
+    """Train in place, leaving the running average of the weights."""
+    network.to(memory_format=torch.channels_last).train()
+    decayed = [p for p in network.parameters() if p.ndim > 1]
+    others = [p for p in network.parameters() if p.ndim == 1]
+    optimiser = torch.optim.AdamW(
+        [{"params": decayed, "weight_decay": 0.05}, {"params": others, "weight_decay": 0}],
+        lr=rate,
+        betas=(0.9, 0.99),
+        fused=True,
+    )
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / min(150, steps / 8), 1, 1.6 * (1.01 - step / steps))
+    )
+    keep = 1 - min(0.5, 60 / steps)
+    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(keep), use_buffers=True)
+    progress = trange(steps, desc="training the scout", leave=False, disable=None)
+    for step in progress:
+        crops = [sampler.draw() for _ in range(BATCH)]
+        detail, context, wanted, weight = (
+            torch.from_numpy(np.stack(part)).contiguous(memory_format=torch.channels_last)
+            for part in zip(*map(teaching, crops), strict=True)
+        )
+        cells = network(detail, context)
+        cost = loss(cells, wanted, weight)
+        optimiser.zero_grad()
+        cost.backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 10)
+        optimiser.step()
+        schedule.step()
+        if step % 4 == 0:
+            average.update_parameters(network)
+        alarms = cells[:, HEAT].detach().sigmoid() * (1 - wanted[:, HEAT]) * (weight[:, HEAT] == 1)
+        for crop, alarm in zip(crops, alarms.flatten(1).numpy(), strict=True):
+            if alarm.max() > 0.35:
+                sampler.note_mistake(crop, CELL_CENTRES[alarm.argmax()])
+        progress.set_postfix(loss=f"{cost.item():.2f}", refresh=False)
+    network.load_state_dict(average.module.state_dict())
