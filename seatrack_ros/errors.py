@@ -7,3 +7,7 @@ class InputError(Exception):
 
 class BadFrame(InputError):
     """One frame cannot be used; the frames around it may be fine."""
+
+
+def describe_os_error(error: OSError) -> str:
+    return f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error)

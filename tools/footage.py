@@ -7,6 +7,7 @@ import numpy as np
 
 from seatrack_ros.recordings.folders import ImageFolder
 from seatrack_ros.recordings.horizons import read_horizons
+from seatrack_ros.recordings.labels import Labels
 from seatrack_ros.recordings.sources import open_source
 from seatrack_ros.recordings.truth import load_truth
 from seatrack_ros.training.crops import Pool
@@ -35,6 +36,7 @@ LEFT_OUT = {
     "a": ["ir/mardct_ir3", "vis/coral_ptz", "vis/mastr", "vis/rough_sea_1", "vis/rough_sea_spray"],
     "b": ["vis/usv_marine16", "vis/usv_inland03", "vis/seagull", "ir/surf_horizon"],
 }
+LAND = ["ir/raw16_road", "paired/vtuav_bus/ir", "paired/vtuav_bus/vis"]  # textures for shores
 _FROM_THE_AIR = {"vis/seagull", "vis/drone_buoys"}
 _OUT_OF_VIEW = (-1e4, -1e4)
 
@@ -52,6 +54,11 @@ def examples_of(data: Path, name: str, most: int = 1000) -> list[Example]:
         labels.labelled = set(labels.targets)
         labels.horizons = read_horizons(own.with_suffix(".horizon.txt"))
     return list(load_examples(recording, labels, most, band=name.split("/")[0]).values())
+
+
+def land_pictures(data: Path) -> list[np.ndarray]:
+    loaded = (load_examples(open_source(data / name), Labels(), 6) for name in LAND)
+    return [example.image for examples in loaded for example in examples.values()]
 
 
 def training_pool(data: Path, name: str) -> Pool:

@@ -11,8 +11,9 @@ from scipy.special import expit
 
 from seatrack_ros.boxes import Array, Boxes, areas, around, clipped, iou, share_inside
 from seatrack_ros.detection import scout_input as channel
-from seatrack_ros.detection.scout_input import STRIDE, halved, network_input
+from seatrack_ros.detection.scout_input import STRIDE, network_input
 from seatrack_ros.errors import InputError
+from seatrack_ros.imaging.pyramid import halved
 
 FORMAT, VERSION = "seatrack-scout", 1
 MAX_CANDIDATES = 500
@@ -34,9 +35,13 @@ def scout_metadata(gain: float = 1.0, bias: float = 0.0) -> dict[str, str]:
 
 
 class Scout:
-    def __init__(self, path: Path, provider: str = "CPUExecutionProvider", threads: int = 1) -> None:
+    def __init__(
+        self, path: Path, provider: str = "CPUExecutionProvider", threads: int = 1
+    ) -> None:
         if provider not in (providers := onnxruntime.get_available_providers()):
-            raise InputError(f"scout.provider is {provider}; this machine has {', '.join(providers)}")
+            raise InputError(
+                f"scout.provider is {provider}; this machine has {', '.join(providers)}"
+            )
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 4
@@ -58,7 +63,9 @@ class Scout:
         colour = None if colour is None else halved(colour, 3)
         while True:
             detail, context = network_input(grey, colour)
-            cells = self._session.run(None, {"detail": detail[None], "context": context[None]})[0][0]
+            cells = self._session.run(None, {"detail": detail[None], "context": context[None]})[0][
+                0
+            ]
             rows, columns = (-(-side // STRIDE) for side in grey.shape)
             levels.append(Level(cells[:, :rows, :columns], scale))
             if max(grey.shape) <= 135 or min(grey.shape) < 32:

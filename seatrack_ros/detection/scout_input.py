@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from seatrack_ros.boxes import Array
+from seatrack_ros.imaging.pyramid import halved
 
 STRIDE = 8  # pixels a cell of the network's output
 ALIGN = 32  # its deepest stride
@@ -11,14 +12,6 @@ ALIGN = 32  # its deepest stride
 HEAT, OFFSET, LOG_SIZE, WATER, HORIZON, HORIZON_OFFSET = 0, slice(1, 3), slice(3, 5), 5, 6, 7
 
 _CHROMA = np.array([[1, -1, 0], [0, -1, 1]], np.float32) / 12
-
-
-def halved(image: Array, times: int = 1) -> Array:
-    for _ in range(times):
-        if min(image.shape[:2]) < 2:
-            break
-        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return image
 
 
 def network_input(grey: Array, coarse_colour: Array | None) -> tuple[Array, Array]:

@@ -11,8 +11,17 @@ from rosbags.highlevel import AnyReader
 from seatrack_ros.errors import InputError
 from seatrack_ros.imaging.decoding import decode_message
 from seatrack_ros.recordings.message_types import typestore
-from seatrack_ros.recordings.messages import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE, stamp_ns
+from seatrack_ros.recordings.messages import (
+    CAMERA_INFO,
+    COMPRESSED_IMAGE,
+    IMAGE,
+    IMU,
+    JOINT_STATE,
+    stamp_ns,
+)
 from seatrack_ros.recordings.recording import NANOSECONDS, Frame, Recording, log
+
+_OUR_PICTURES = ("/debug_image", "/plan_image")
 
 
 class Bag(Recording):
@@ -20,7 +29,12 @@ class Bag(Recording):
         self.path = path
         with self._reader() as reader:
             self.types = {c.topic: c.msgtype for c in reader.connections if c.msgcount}
-            self.topic = self._choose(topic, band)
+            images = [
+                name for name, kind in self.types.items() if kind in (IMAGE, COMPRESSED_IMAGE)
+            ]
+            copies = {f"{name}/compressed" for name in images}
+            self.cameras = [n for n in images if n not in copies and not n.endswith(_OUR_PICTURES)]
+            self.topic = self._choose(images, topic, band)
             self.count = reader.topics[self.topic].msgcount
             seconds = reader.duration / NANOSECONDS
         self.fps = (self.count - 1) / seconds if self.count > 1 and seconds > 0.01 else default_fps
@@ -42,6 +56,15 @@ class Bag(Recording):
             number += 1
             load = partial(decode_message, message)
             yield Frame(number, stamp_ns(message.header), load, time, message, info)
+
+    @property
+    def motion_topics(self) -> list[str]:
+        return [topic for topic, kind in self.types.items() if kind in (IMU, JOINT_STATE)]
+
+    def motion_messages(self) -> Iterator[tuple[int, str, Any]]:
+        return (
+            (time, topic, message) for topic, time, message in self.messages(*self.motion_topics)
+        )
 
     def messages(self, *topics: str | None) -> Iterator[tuple[str, int, Any]]:
         """Topic, time of recording and message, in order, up to any damage."""
@@ -71,14 +94,11 @@ class Bag(Recording):
         with closing(reader):
             yield reader
 
-    def _choose(self, topic: str, band: str) -> str:
-        images = [name for name, kind in self.types.items() if kind in (IMAGE, COMPRESSED_IMAGE)]
+    def _choose(self, images: list[str], topic: str, band: str) -> str:
         if topic:
             choices = [name for name in images if name.strip("/") == topic.strip("/")]
         else:
-            copies = {f"{name}/compressed" for name in images}
-            cameras = [name for name in images if name not in copies and "debug_image" not in name]
-            choices = [name for name in cameras if band in name.split("/")] or cameras
+            choices = [n for n in self.cameras if band and band in n.split("/")] or self.cameras
         if len(choices) == 1:
             return choices[0]
         if not images:

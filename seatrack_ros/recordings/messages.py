@@ -14,12 +14,24 @@ IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 DETECTIONS = "vision_msgs/msg/Detection2DArray"
+IMU = "sensor_msgs/msg/Imu"
+JOINT_STATE = "sensor_msgs/msg/JointState"
 TARGET_CLASS = "target"
 IGNORE_CLASS = "ignore"
 
 
 def stamp_ns(header: Any) -> int:
     return int(header.stamp.sec) * NANOSECONDS + int(header.stamp.nanosec)
+
+
+def stamp_s(header: Any) -> float:
+    return stamp_ns(header) / NANOSECONDS
+
+
+def calibration(info: Any) -> tuple[Array, Array]:
+    """A CameraInfo's matrix and distortion. ROS 1 spells them in capitals."""
+    matrix, distortion = (info.k, info.d) if hasattr(info, "k") else (info.K, info.D)
+    return np.array(matrix, float).reshape(3, 3), np.array(distortion, float)
 
 
 def read_detections(message: Any) -> tuple[Boxes, Boxes]:
@@ -30,7 +42,7 @@ def read_detections(message: Any) -> tuple[Boxes, Boxes]:
         best = max((r.hypothesis for r in detection.results), key=lambda h: h.score, default=None)
         score = best.score if best else 1.0
         rows.append([box.center.position.x, box.center.position.y, box.size_x, box.size_y, score])
-        ids.append(_numeric_id(detection.id))
+        ids.append(numeric_id(detection.id))
         ignored.append(bool(best and best.class_id == IGNORE_CLASS))
     table = np.array(rows, float).reshape(-1, 5)
     usable = np.all(np.abs(table) < 1e7, axis=1) & np.all(table[:, 2:4] > 0, axis=1)
@@ -41,14 +53,17 @@ def read_detections(message: Any) -> tuple[Boxes, Boxes]:
     return boxes[usable & ~ignore], boxes[usable & ignore]
 
 
-def _numeric_id(text: str) -> int:
+def numeric_id(text: str) -> int:
     if text.isascii() and text.isdigit() and len(text) < 18:
         return int(text)
     return zlib.crc32(text.encode()) if text else NO_ID
 
 
 class Messages:
-    """Builds messages from `types`, which maps "package/msg/Name" to its class."""
+    """Builds messages from `types`, which maps "package/msg/Name" to its class.
+
+    `pack` turns a flat array into what those classes hold for a list of numbers.
+    """
 
     def __init__(self, types: Callable[[str], Any], pack: Callable[[Array], Any]) -> None:
         self._types = types
@@ -81,13 +96,39 @@ class Messages:
             width=size[0],
             height=size[1],
             distortion_model=model,
-            d=np.array(distortion, float),
+            d=self._pack(np.array(distortion, float)),
             k=matrix.ravel(),
             r=np.eye(3).ravel(),
             p=np.hstack([matrix, np.zeros((3, 1))]).ravel(),
             binning_x=0,
             binning_y=0,
             roi=whole,
+        )
+
+    def copied_camera_info(self, header: Any, info: Any) -> Any:
+        matrix, distortion = calibration(info)
+        copy = self.camera_info(
+            header, (info.width, info.height), matrix, info.distortion_model, distortion
+        )
+        copy.binning_x, copy.binning_y = info.binning_x, info.binning_y
+        for name in ("x_offset", "y_offset", "height", "width"):
+            setattr(copy.roi, name, getattr(info.roi, name))
+        return copy
+
+    def imu(self, header: Any, quaternion: Array, covariance: Array) -> Any:
+        """With an orientation only."""
+        still, absent = self.new("geometry_msgs/Vector3", x=0.0, y=0.0, z=0.0), np.full(9, -1.0)
+        return self.new(
+            "sensor_msgs/Imu",
+            header=header,
+            orientation=self.new(
+                "geometry_msgs/Quaternion", **dict(zip("xyzw", quaternion.tolist(), strict=True))
+            ),
+            orientation_covariance=np.array(covariance, float),
+            angular_velocity=still,
+            angular_velocity_covariance=absent,
+            linear_acceleration=still,
+            linear_acceleration_covariance=absent,
         )
 
     def detections(self, header: Any, targets: Boxes, ignored: Boxes | None = None) -> Any:

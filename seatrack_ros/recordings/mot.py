@@ -1,5 +1,6 @@
 """MOTChallenge rows: frame,id,x,y,w,h,score,..."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -25,7 +26,7 @@ _COLUMN_NAMES = [
 
 def read_mot(path: Path) -> dict[int, Boxes]:
     table = read_table(path)
-    if not table.rows and not table.header and read_text(path).strip(" \t\n,;"):
+    if not (table.rows or table.header or read_labelled(path)) and read_text(path).strip(" \t\n,;"):
         raise InputError(f"{path} has no rows of frame,id,x,y,w,h")
     columns = _columns(path, table)
     by_frame = defaultdict(list)
@@ -49,10 +50,21 @@ def read_mot_truth(path: Path) -> Labels:
     """Rows with a score of 0, and all rows of an ignore.txt beside the file, are ignore regions."""
     beside = path.with_name("ignore.txt")
     labels = Labels(ignored=read_mot(beside) if beside.is_file() and beside != path else {})
+    labels.labelled = read_labelled(path)
     for frame, boxes in read_mot(path).items():
         labels.targets[frame] = boxes[boxes.scores != 0]
         labels.ignored[frame] = Boxes.join([labels.ignored_at(frame), boxes[boxes.scores == 0]])
     return labels
+
+
+def labelled_note(frames: set[int]) -> str:
+    """A first line for unfinished labels, so that the other frames are not taken for empty sea."""
+    return f"# labelled frames: {min(frames)}-{max(frames)}\n"
+
+
+def read_labelled(path: Path) -> set[int] | None:
+    note = re.search(r"# labelled frames: (\d{1,7})-(\d{1,7})", read_text(path))
+    return set(range(int(note[1]), int(note[2]) + 1)) if note else None
 
 
 def mot_rows(frame: int, boxes: Boxes) -> str:

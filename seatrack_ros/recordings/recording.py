@@ -41,7 +41,7 @@ class Recording(ABC):
     def images(
         self, task: str, wanted: Callable[[int], bool] = lambda _: True
     ) -> Iterator[tuple[Frame, Array]]:
-        """The wanted frames that decode, behind a progress bar. The rest are skipped and counted."""
+        """The wanted frames that decode, behind a progress bar. Bad ones are counted."""
         good, bad, cause = 0, 0, ""
         for frame in tqdm(self.frames(), task, self.count, leave=False, unit="frame", disable=None):
             if not wanted(frame.number):

@@ -35,3 +35,13 @@ def open_source(
     if any(file.suffix in _BAG_SUFFIXES for file in path.iterdir()):
         raise InputError(f"{path} has no metadata.yaml; name a bag file in it, or reindex it")
     raise InputError(f"{path} holds no images, video.* or bag")
+
+
+def files_of(recording: Recording) -> list[Path]:
+    """The files that a recording is read from."""
+    if isinstance(recording, ImageFolder):
+        return recording.files
+    if recording.path.is_file():
+        return [recording.path]
+    stored = [file for file in recording.path.iterdir() if _BAG_SUFFIXES & set(file.suffixes)]
+    return [recording.path / "metadata.yaml", *stored]

@@ -25,7 +25,7 @@ def read_table(path: Path) -> Table:
         if not cells:
             continue
         if not rows and (numbers[0] is None or line.lstrip().startswith("#")):
-            if len(cells) >= 4:
+            if len(cells) >= 4 and ":" not in line:
                 header = [re.sub(r"\(.*\)|[^a-z0-9]", "", cell.lower()) for cell in cells]
             continue
         if None in numbers:

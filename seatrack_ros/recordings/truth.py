@@ -55,13 +55,21 @@ def read_labels(path: Path, recording: Recording | None = None) -> Labels:
     return read_vot(path) if _is_vot(path) else read_mot_truth(path)
 
 
+def own_label_file(recording: Recording) -> Path:
+    """gt.txt beside a sequence. A file, or one camera of several, gets its name in front."""
+    path = recording.path.absolute()
+    if path.name in IMAGE_FOLDERS or (path.is_file() and path.stem == "video"):
+        return path.with_name("gt.txt")
+    prefixes = [path.stem] if path.is_file() else []
+    if isinstance(recording, Bag) and len(recording.cameras) > 1:
+        prefixes.append(recording.topic.strip("/").replace("/", "_"))
+    return (path.parent if path.is_file() else path) / ".".join([*prefixes, "gt.txt"])
+
+
 def usual_labels(recording: Recording) -> Path | None:
     """Where the recording's labels lie by convention."""
-    path = recording.path.absolute()
-    is_inner = path.name in IMAGE_FOLDERS or path.stem == "video"
-    if path.is_file() and not is_inner:
-        return None  # A gt.txt among several videos could belong to any of them.
-    candidates = [(path.parent if is_inner else path) / name for name in _USUAL_NAMES]
+    path, own = recording.path.absolute(), own_label_file(recording)
+    candidates = [own.parent / name for name in _USUAL_NAMES] if own.name == "gt.txt" else [own]
     if isinstance(recording, ImageFolder):
         candidates += [path / "_annotations.coco.json", path.parent.parent / "labels" / path.name]
         if any(file.with_suffix(".txt").exists() for file in recording.files):

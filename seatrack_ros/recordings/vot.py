@@ -22,3 +22,11 @@ def read_vot(path: Path) -> Labels:
         check_box(where, box)
         labels.targets[frame] = Boxes.of(box, ids=1)
     return labels
+
+
+def read_attributes(folder: Path) -> dict[str, set[int]]:
+    """The frames flagged 1 in each NAME.label or NAME.tag file."""
+    return {
+        file.stem: {n for n, (_, cells) in enumerate(read_table(file).rows, 1) if cells[0]}
+        for file in sorted([*folder.glob("*.label"), *folder.glob("*.tag")])
+    }

@@ -14,11 +14,25 @@ def add_own_ship(crop: Example, rng: np.random.Generator) -> None:
     """Rails, poles or burnt-in text, none of which is a target."""
     drawn, side = crop.image.copy(), len(crop.image)
     shade = np.clip(rng.uniform(0, 255) + rng.normal(0, 12, 3), 0, 255)
-    if rng.random() < 0.35:
+    if (kind := rng.random()) < 0.35:
         text = "".join(rng.choice(list("0123456789:-. AMPIRNEW+"), rng.integers(1, 14)))
-        origin, size = rng.integers(0, side, 2).tolist(), rng.uniform(0.3, 1.2)
-        ink = (255 * int(rng.random() < 0.8),) * 3
-        cv2.putText(drawn, text, origin, int(rng.integers(3)), size, ink, 1, cv2.LINE_AA)
+        origin, size = rng.integers([-40, 10], side).tolist(), log_uniform(rng, 0.3, 2.2)
+        font, stroke = int(rng.integers(3)), int(size * rng.uniform(0.5, 2)) + 1
+        for level, width in [(0, stroke + 2), (255, stroke)][rng.integers(2) :]:
+            cv2.putText(drawn, text, origin, font, size, (level,) * 3, width, cv2.LINE_AA)
+    elif kind < 0.55:  # posts and plants that rise from the picture's foot
+        for x in rng.uniform(0, side, rng.integers(1, 6)):
+            tip = np.array([x + rng.normal(0, 8), rng.uniform(0.35, 0.95) * side])
+            ink, width = (shade * rng.uniform(0.2, 0.7)).tolist(), int(log_uniform(rng, 1, 10))
+            cv2.line(drawn, (int(x), side), tip.astype(int).tolist(), ink, width, cv2.LINE_AA)
+            for leaf in tip + rng.normal(0, (4, 7), (rng.integers(10), 2)):
+                cv2.circle(
+                    drawn,
+                    leaf.astype(int).tolist(),
+                    int(rng.integers(1, 4)),
+                    rng.uniform(0, 200, 3).tolist(),
+                    -1,
+                )
     else:
         knots = np.column_stack([rng.uniform(0, side, 4), rng.uniform(0.3, 1, 4) * side])
         knots[0, 1], knots[-1, 0] = side, side * rng.integers(2)
@@ -34,11 +48,63 @@ def add_own_ship(crop: Example, rng: np.random.Generator) -> None:
     crop.image = drawn
 
 
+def add_specks(crop: Example, rng: np.random.Generator) -> None:
+    """Faint smudges and streaks: ripples, foam, dirt and codec noise. A boat must beat them."""
+    specks = np.zeros(crop.image.shape[:2], np.float32)
+    ripple = np.abs(np.diff(crop.grey[::4].astype(np.float32), axis=1)).mean()
+    for _ in range(rng.integers(2, 14)):
+        length = log_uniform(rng, 1, 14)
+        axes = int(length), int(length * rng.uniform(0.03, 0.35))
+        level = float(4 + ripple) * rng.normal(0.3, 0.9)
+        cv2.ellipse(
+            specks,
+            rng.integers(0, len(specks), 2).tolist(),
+            axes,
+            rng.normal(0, 6),
+            0,
+            360,
+            level,
+            -1,
+        )
+    specks = cv2.GaussianBlur(specks, (0, 0), rng.uniform(0.5, 1.5))
+    crop.image = cv2.add(
+        crop.image, specks if crop.image.ndim == 2 else cv2.merge([specks] * 3), dtype=cv2.CV_8U
+    )
+
+
+def add_shore(crop: Example, land: Array, rng: np.random.Generator) -> None:
+    """Raise a shore with the texture of a real town or wood above the crop's horizon."""
+    side = len(crop.image)
+    if crop.horizon is None or not 15 < min(crop.horizon) < side - 10:
+        return
+    line = np.linspace(*crop.horizon, side)
+    if (crop.targets[:, 1] < line.max()).any():
+        return
+    reach = int(min(log_uniform(rng, 100, 700), *land.shape[:2]))
+    top, left = (rng.integers(length - reach + 1) for length in land.shape[:2])
+    texture = cv2.resize(
+        land[top : top + reach, left : left + reach], (side, side), interpolation=cv2.INTER_AREA
+    )
+    texture = np.atleast_3d(texture).astype(np.float32)
+    image = np.atleast_3d(crop.image)
+    texture = texture.mean(axis=2, keepdims=True) if image.shape[2] == 1 else texture
+    texture = (texture - texture.mean()) * rng.uniform(0.3, 1.1) + image.mean() * rng.uniform(
+        0.4, 1.25
+    )
+    steps = rng.normal(0, 1, side) * np.where(rng.random(side) < 0.06, 8, 0.8)
+    skyline = line - np.abs(log_uniform(rng, 8, 120) + np.cumsum(steps))
+    rows = np.arange(side)[:, None] + 0.5
+    cover = np.clip(np.minimum(rows - skyline, line - rows) + 0.5, 0, 1)[..., None]
+    image[:] = np.clip(image + (texture - image) * cover, 0, 255)
+
+
 def as_another_camera(image: Array, rng: np.random.Generator) -> Array:
     """Another tone curve, polarity, lens, sensor and codec."""
     curve = _LEVELS ** log_uniform(rng, 0.7, 1.45)
     mean = np.interp(image[::8, ::8].mean() / 255, _LEVELS, curve)
-    curve = (curve - mean) * log_uniform(rng, 0.45, 1.6) + np.clip(mean + rng.normal(0, 0.1), 0.1, 0.9)
+    curve = (curve - mean) * log_uniform(rng, 0.55, 1.7) + np.clip(
+        mean + rng.normal(0, 0.1), 0.1, 0.9
+    )
     if image.ndim == 3:
         cast = curve[:, None] * rng.uniform(0.93, 1.07, 3)
         image = cv2.LUT(image, np.clip(cast * 255, 0, 255).astype(np.uint8)[None])
@@ -56,8 +122,10 @@ def as_another_camera(image: Array, rng: np.random.Generator) -> Array:
         image = cv2.addWeighted(image, 1 + boost, cv2.GaussianBlur(image, (0, 0), 1.2), -boost, 0)
     if image.ndim == 2 and rng.random() < 0.55:
         image = _with_sensor_noise(image, rng)
-    if rng.random() < 0.35:
-        coded = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 95))])[1]
+    if rng.random() < 0.4:
+        coded = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 95))])[
+            1
+        ]
         image = cv2.imdecode(coded, cv2.IMREAD_UNCHANGED)
     return image
 

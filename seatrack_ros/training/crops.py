@@ -1,13 +1,14 @@
 """Drawing random training crops from labelled pictures."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from seatrack_ros.boxes import Array, areas, around, centres, clipped
-from seatrack_ros.training.augmenting import add_own_ship, as_another_camera
+from seatrack_ros.training.augmenting import add_own_ship, add_shore, add_specks, as_another_camera
 from seatrack_ros.training.examples import Example
 from seatrack_ros.training.pasting import paste
 from seatrack_ros.training.scenes.textures import log_uniform
@@ -33,8 +34,10 @@ class Crop:
 class CropSampler:
     """Favours targets, and returns to places where the network saw one that was not there."""
 
-    def __init__(self, pools: list[Pool], sprites: list[Array], seed: int) -> None:
-        self._pools, self._sprites = pools, sprites
+    def __init__(
+        self, pools: list[Pool], sprites: list[Array], seed: int, land: Sequence[Array] = ()
+    ) -> None:
+        self._pools, self._sprites, self._land = pools, sprites, land
         self._shares = np.array([pool.weight for pool in pools]) / sum(p.weight for p in pools)
         self._rng = np.random.default_rng(seed)
         self._mistakes: deque[tuple[Example, Pool, Array, float]] = deque(maxlen=600)
@@ -49,30 +52,38 @@ class CropSampler:
         example = crop.example
         if example.image.ndim == 3 and rng.random() < 0.4:  # stands in for thermal
             example.image = cv2.transform(example.image, rng.dirichlet([2, 2, 2])[None])
-        if self._sprites and rng.random() < 0.35:
-            for index in rng.integers(len(self._sprites), size=rng.integers(1, 4)):
+        if self._land and rng.random() < 0.35:
+            add_shore(example, self._land[int(rng.integers(len(self._land)))], rng)
+        if rng.random() < 0.3:
+            add_specks(example, rng)
+        if self._sprites and rng.random() < 0.5:
+            for index in rng.integers(len(self._sprites), size=rng.integers(1, 6)):
                 paste(example, self._sprites[index], rng)
-        if rng.random() < 0.12:
+        if rng.random() < 0.16:
             add_own_ship(example, rng)
         example.image = as_another_camera(example.image, rng)
         return crop
 
     def _choose(self) -> tuple[Example, Pool, Array, float]:
         rng = self._rng
-        if len(self._mistakes) > 50 and rng.random() < 0.15:
+        if len(self._mistakes) > 50 and rng.random() < 0.18:
             example, pool, centre, scale = self._mistakes[rng.integers(len(self._mistakes))]
             return example, pool, centre, scale * log_uniform(rng, 0.85, 1.18)
         pool = self._pools[rng.choice(len(self._pools), p=self._shares)]
         example = pool.examples[rng.integers(len(pool.examples))]
         size = np.array(example.image.shape[1::-1])
         whole = min(SIDE / max(size) * 0.9, 0.7)
-        if len(example.targets) and rng.random() < 0.68:
+        if len(example.targets) and rng.random() < 0.6:
             box = example.targets[rng.integers(len(example.targets))]
             longest, scale = max(box[2:]), log_uniform(rng, 0.65, 1.6)
             if rng.random() < 0.25 or (longest * scale > 120 and rng.random() < 0.88):
                 scale = np.clip(log_uniform(rng, 10, 125) / longest, 0.6 * whole, 2.5)
             return example, pool, centres(box), scale
-        scale = log_uniform(rng, whole, 1) if rng.random() < 0.35 else log_uniform(rng, 0.75, 1.6)
+        # Whole pictures must turn up without ships too, or being small would mean a ship.
+        low, high = [(0.4 * whole, 1.5 * whole), (whole, 1), (0.75, 1.8), (0.75, 1.8)][
+            rng.integers(4)
+        ]
+        scale = log_uniform(rng, low, high)
         return example, pool, rng.uniform(0, 1, 2) * size, scale
 
     def _cut(self, source: Example, pool: Pool, centre: Array, scale: float) -> Crop:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from seatrack_ros.boxes import Array
-from seatrack_ros.detection.scout_input import halved
+from seatrack_ros.imaging.pyramid import halved
 from seatrack_ros.imaging.tone import ToneMapper
 from seatrack_ros.recordings.labels import Labels
 from seatrack_ros.recordings.recording import Recording
@@ -25,10 +25,19 @@ class Example:
     def grey(self) -> Array:
         return ToneMapper().grey(self.image)
 
+    @property
+    def colour(self) -> Array | None:
+        return self.image if self.image.ndim == 3 else None
+
     def halved(self, times: int) -> Array:
         if times and times not in self._halvings:
             self._halvings[times] = halved(self.halved(times - 1))
         return self._halvings[times] if times else self.image
+
+
+def example_of(image: Array, targets: Array, ignored: Array, band: str) -> Example:
+    keeps_colour = band == "vis" and image.ndim == 3
+    return Example(image if keeps_colour else ToneMapper().grey(image), targets, ignored)
 
 
 def spread_over(numbers: Iterable[int], most: int) -> list[int]:
@@ -45,10 +54,7 @@ def load_examples(
     numbers = labels.labelled or range(1, max(recording.count, labels.last_frame) + 1)
     examples = {}
     for frame, image in recording.images("loading", set(spread_over(numbers, most)).__contains__):
-        examples[frame.number] = Example(
-            image if band == "vis" and image.ndim == 3 else ToneMapper().grey(image),
-            labels.at(frame.number).xywh,
-            labels.ignored_at(frame.number).xywh,
-            labels.horizons.get(frame.number),
-        )
+        boxes = labels.at(frame.number).xywh, labels.ignored_at(frame.number).xywh
+        examples[frame.number] = example_of(image, *boxes, band)
+        examples[frame.number].horizon = labels.horizons.get(frame.number)
     return examples

@@ -7,7 +7,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
 
 from seatrack_ros.boxes import Array, areas, centres, contains, padded, window
 from seatrack_ros.detection import scout_input as channel
-from seatrack_ros.detection.scout_input import STRIDE, halved, network_input
+from seatrack_ros.detection.scout_input import STRIDE, network_input
+from seatrack_ros.imaging.pyramid import halved
 from seatrack_ros.training.crops import SIDE, Crop
 
 CELLS = SIDE // STRIDE
@@ -62,16 +63,18 @@ def _teach_boxes(targets: Array, ignored: Array, wanted: Array, weight: Array) -
 def loss(cells: Tensor, wanted: Tensor, weight: Tensor) -> Tensor:
     """Focal loss on the heat, cross-entropy on water and horizon, and L1 on all geometry."""
     classes = [channel.HEAT, channel.WATER, channel.HORIZON]
-    entropy = binary_cross_entropy_with_logits(cells[:, classes], wanted[:, classes], reduction="none")
+    entropy = binary_cross_entropy_with_logits(
+        cells[:, classes], wanted[:, classes], reduction="none"
+    )
     entropy = entropy * weight[:, classes]
     surprise = (cells[:, channel.HEAT].sigmoid() - wanted[:, channel.HEAT]).abs() + 1e-6
     error = smooth_l1_loss(cells, wanted, reduction="none", beta=0.04) * weight
     terms = [
         (entropy[:, 0] * surprise).sum(),
         0.008 * entropy[:, 1].sum(),
-        0.035 * entropy[:, 2].sum(),
+        0.05 * entropy[:, 2].sum(),
         1.2 * error[:, channel.OFFSET].sum(),
         1.2 * error[:, channel.LOG_SIZE].sum(),
-        0.06 * error[:, channel.HORIZON_OFFSET].sum(),
+        0.09 * error[:, channel.HORIZON_OFFSET].sum(),
     ]
     return torch.stack(terms).sum() / len(cells)

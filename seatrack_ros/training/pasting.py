@@ -3,9 +3,17 @@
 import cv2
 import numpy as np
 
-from seatrack_ros.boxes import Array, intersections, padded, window
+from seatrack_ros.boxes import Array, areas, intersections, padded, window
 from seatrack_ros.training.examples import Example
 from seatrack_ros.training.scenes.textures import log_uniform
+
+
+def least_contrast(xywh: Array, clutter: Array) -> Array:
+    """The RMS contrast over a box below which nobody could tell its target from the sea.
+
+    Teaching fainter ones makes the scout see boats in every ripple.
+    """
+    return np.maximum(clutter, 2.5) * np.maximum(14 / np.sqrt(areas(xywh)), 1.2) + 4
 
 
 def cut_outs(examples: list[Example], most: int, rng: np.random.Generator) -> list[Array]:
@@ -39,24 +47,28 @@ def paste(crop: Example, sprite: Array, rng: np.random.Generator) -> None:
     """Add the cut-out to the crop and its labels, if there is free water where it would show."""
     if (spot := _waterline(crop, rng)) is None:
         return
-    length = log_uniform(rng, 4, 70)
+    length = 85 * 0.06 ** rng.uniform(0, 1) ** 1.2
     size = np.array(sprite.shape[1::-1]) * length / max(sprite.shape) * rng.uniform(0.75, 1.25, 2)
     width, height = np.maximum(size, 2).round().astype(int).tolist()
     box = np.array([spot[0] - width // 2, spot[1] - height, width, height], float)
     area = crop.image[window(box, crop.image.shape)]
     if area.shape[:2] != (height, width) or intersections(box[None], crop.targets).any():
         return
-    small = cv2.resize(sprite[:, :: rng.choice([-1, 1])], (width, height), interpolation=cv2.INTER_AREA)
+    small = cv2.resize(
+        sprite[:, :: rng.choice([-1, 1])], (width, height), interpolation=cv2.INTER_AREA
+    )
     paint, alpha = small[..., :3].astype(np.float32), small[..., 3:] / np.float32(255)
     area = np.atleast_3d(area)
     if area.shape[2] == 1:  # A thermal target is mostly warmer or colder all over.
         paint = paint.mean(axis=2, keepdims=True)
         offset = log_uniform(rng, 8, 90) * rng.choice([-1, 1, 1])
         paint = area.mean() + offset * (1 + (paint - paint.mean()) / rng.uniform(50, 150))
-    change = (paint - area) * alpha * rng.uniform(0.45, 1)
-    if np.linalg.norm(change.mean(axis=2)) > 8 * max(2.0, area.mean(axis=2).std(axis=1).mean()):
-        area[:] = np.clip(area + change, 0, 255)
-        crop.targets = np.vstack([crop.targets, box])
+    change = (paint - area) * alpha * rng.uniform(0.55, 1)
+    strength = np.sqrt((change**2).mean())
+    needed = least_contrast(box, area.mean(axis=2).std(axis=1).mean())
+    if strength > needed / 2:
+        area[:] = np.clip(area + change * max(1, needed / strength), 0, 255)
+        crop.targets = np.vstack([crop.targets, padded(box, 0.6)])
         if crop.water is not None:
             crop.water[window(box, crop.water.shape)][alpha[..., 0] > 0.5] = 0
 

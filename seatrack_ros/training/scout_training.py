@@ -25,7 +25,8 @@ def train_scout(network: ScoutNetwork, sampler: CropSampler, steps: int, rate: f
         fused=True,
     )
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / min(150, steps / 8), 1, 1.6 * (1.01 - step / steps))
+        optimiser,
+        lambda step: min((step + 1) / min(150, steps / 8), 1, 1.6 * (1.01 - step / steps)),
     )
     keep = 1 - min(0.5, 60 / steps)
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(keep), use_buffers=True)

@@ -18,6 +18,7 @@ class Weather:
     cloud_cover: float
     coast: bool
     surf: bool = False
+    swell_px: float = 0.0  # how far near crests break the horizon's line
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Backdrop:
         self._cloud = log_uniform(rng, 1.5, 8) * pixel, rng.uniform(0.12, 0.6)
         self._cloud_edge = log_uniform(rng, 0.3, 2.5)
         self._softness = log_uniform(rng, 0.6, 2.5) * pixel * max(1, 9000 / weather.visibility_m)
+        self._foam_edge = log_uniform(rng, 0.7, 3)
+        self._sheen = log_uniform(rng, 0.08, 0.7)
         self._pixel = pixel
         tallest = log_uniform(rng, 5, 110) * pixel
         self._ridges = [
@@ -80,6 +83,14 @@ class Backdrop:
         for ridge in self._ridges:
             self._paint_ridge(panorama, ridge, colours, columns, rows)
         x, y = (azimuth - float(columns[0])) * focal, (depression - float(rows[0])) * focal
+        if self.weather.swell_px:
+            crests = sample(
+                self._billows,
+                columns + time_s * 9 * self._pixel,
+                rows[:1] * 0,
+                (2 * self._pixel, 1),
+            )[0]
+            y += self.weather.swell_px * crests[np.clip(x, 0, len(columns) - 1).astype(int)]
         picture = cv2.remap(panorama, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         return np.atleast_3d(picture), depression > 0
 
@@ -108,23 +119,35 @@ class Backdrop:
         nearness = -np.expm1(-np.maximum(rows, 0) / self._sky_depth).astype(np.float32)[:, None]
         sea = mix(colours.far_sea, colours.near_sea, nearness)
         sea = sea + colours.wave * (facets * (0.5 + roughness))[..., None]
-        if roughness > 0.45 or self.weather.surf:
+        if roughness > 0.3 or self.weather.surf:
             froth = sample(self.grain, columns, rows, (1.5 * self._pixel, self._pixel))
             crests = -slopes + 0.25 * froth + 0.3 * gusts
             if self.weather.surf:
-                lines = sample(self._billows, columns, rows, (40 * self._pixel, 0.6 * self._pixel))
-                crests += 1.6 * lines * ramp(rows, 4 * self._pixel, 25 * self._pixel)[:, None]
-            sea = mix(sea, colours.foam, ramp(crests, 3.7 - 2.3 * roughness, 0.9))
+                seaward = np.sqrt(np.maximum(rows, 0) / self._pixel)
+                lines = sample(self._billows, columns, seaward, (30 * self._pixel, 0.04))
+                crests = 0.4 * crests + (2 + 2 * lines) * ramp(seaward, 1, 4)[:, None]
+            sea = mix(sea, colours.foam, ramp(crests, 3.7 - 2.3 * roughness, self._foam_edge))
+        # Lone breaking crests and cat's-paws, which are what a detector takes for boats.
+        patches = sample(self._billows, columns + 2, rows, (0.8 * self._pixel, 0.25 * self._pixel))
+        sea = (
+            sea
+            + colours.wave * (4 * ramp(patches, 2.4, 0.9) - 3 * ramp(-patches, 2.6, 0.9))[..., None]
+        )
         if colours.glint:
             beam = np.exp(-(((columns - self._sun[0]) / self._sun[1]) ** 2)).astype(np.float32)
             drift = rows + 37 * time_s * self._pixel
             twinkle = sample(self.grain, columns, drift, (0.8 * self._pixel, 0.35 * self._pixel))
             sparks = ramp(0.7 * slopes + 0.8 * twinkle, 3.6 - 3 * beam, 1.6)
-            sea = sea + (colours.glint * (sparks + 0.12 * beam))[..., None]
+            sea = (
+                sea
+                + (colours.glint * (sparks + self._sheen * beam * ramp(slopes, -1.5, 3)))[..., None]
+            )
         haze = -0.7 * np.expm1(-ranges / self.weather.visibility_m)
         return mix(sea, colours.low_sky, haze[:, None])
 
-    def _slopes(self, view: View, field: Array, columns: Array, rows: Array, ranges: Array) -> Array:
+    def _slopes(
+        self, view: View, field: Array, columns: Array, rows: Array, ranges: Array
+    ) -> Array:
         """Waves in perspective: each halving of range shows the field at twice the size."""
         focal = view.lens.focal
         octaves = np.log2(np.clip(self._texel_m * focal / ranges, 1, 16))
@@ -149,7 +172,9 @@ class Backdrop:
         trees = sample(self.grain, along, line, (ridge.grain, 0.01))[0]
         blocks = sample(self.grain[:, ::9], along, line, (6 * ridge.grain, 0.01), blocky=True)[0]
         tops = ridge.height * hills + 0.5 * ridge.grain * trees * (1 - ridge.haze)
-        tops += 9 * ridge.grain * np.maximum(blocks - 1.8 + 1.6 * ridge.town, 0) * (ridge.town > 0.5)
+        tops += (
+            9 * ridge.grain * np.maximum(blocks - 1.8 + 1.6 * ridge.town, 0) * (ridge.town > 0.5)
+        )
         tops *= ramp(hills, 0, 0.15)
         on_land = (rows > -tops.max() - pitch) & (rows < pitch)
         if on_land.any():

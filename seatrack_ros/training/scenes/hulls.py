@@ -21,7 +21,14 @@ _PAINTS = np.array(
     + [(0.08, 0.07, 0.07), (0.3, 0.14, 0.08), (0.5, 0.48, 0.45), (0.12, 0.14, 0.5), (0.2, 0.3, 0.1)]
 )
 _SIGNAL_PAINTS = np.array(
-    [(0.1, 0.1, 0.85), (0.25, 0.55, 0.05), (0.1, 0.8, 0.95), (0.1, 0.4, 1), (0.95,) * 3, (0.06,) * 3]
+    [
+        (0.1, 0.1, 0.85),
+        (0.25, 0.55, 0.05),
+        (0.1, 0.8, 0.95),
+        (0.1, 0.4, 1),
+        (0.95,) * 3,
+        (0.06,) * 3,
+    ]
 )
 _GLASS = np.array([0.12, 0.1, 0.08])
 
@@ -42,18 +49,28 @@ class _Yard:
         self.white = _PAINTS[0 if rng.random() < 0.75 else rng.integers(len(_PAINTS))]
 
     def prism(
-        self, low: Array, high: Array, paint: Array, warmth: float, ports: int = 0, solid: bool = True
+        self,
+        low: Array,
+        high: Array,
+        paint: Array,
+        warmth: float,
+        ports: int = 0,
+        solid: bool = True,
     ) -> None:
         """Walls between two counter-clockwise rings, a roof, and `ports` windows a unit length."""
         anchor, sides = low.mean(axis=0), len(low)
         for i in range(0, sides - 2, 2):
-            self.rows.append((high[[0, i + 1, i + 2, (i + 3) % sides]], paint, warmth, anchor, solid))
+            self.rows.append(
+                (high[[0, i + 1, i + 2, (i + 3) % sides]], paint, warmth, anchor, solid)
+            )
         for i in range(sides):
             wall = np.array([low[i], low[(i + 1) % sides], high[(i + 1) % sides], high[i]])
             self.rows.append((wall, paint, warmth + self.rng.normal(0, 0.1), anchor, solid))
             count = int(ports * np.linalg.norm(wall[1] - wall[0]) + 0.5)
             for k in range(count):
-                u = (k + np.array([0.15, 1, 1, 0.15]) * self.rng.uniform(0.6, 0.95))[:, None] / count
+                u = (k + np.array([0.15, 1, 1, 0.15]) * self.rng.uniform(0.6, 0.95))[
+                    :, None
+                ] / count
                 v = np.array([0.4, 0.4, 0.8, 0.8])[:, None]
                 pane = (wall[0] * (1 - u) + wall[1] * u) * (1 - v)
                 pane += (wall[3] * (1 - u) + wall[2] * u) * v
@@ -194,5 +211,9 @@ def _buoy(yard: _Yard, rng: np.random.Generator) -> None:
 
 
 _BUILDERS = dict(
-    zip(LENGTHS_M, (_cargo, _ferry, _patrol, _trawler, _yacht, _sailboat, _skiff, _buoy), strict=True)
+    zip(
+        LENGTHS_M,
+        (_cargo, _ferry, _patrol, _trawler, _yacht, _sailboat, _skiff, _buoy),
+        strict=True,
+    )
 )

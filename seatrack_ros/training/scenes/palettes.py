@@ -40,11 +40,11 @@ def _colour(*channels: float) -> Array:
 
 def _thermal(rng: np.random.Generator, light: str) -> Palette:
     sky = rng.uniform(0.4, 0.6)
-    sea = sky + log_uniform(rng, 0.03, 0.3) * (-1 if rng.random() < 0.75 else 0.6)
+    sea = sky + 0.3 * rng.uniform(0.1, 1) ** 2 * (-1 if rng.random() < 0.7 else 0.6)
     land = max(sky, sea) + rng.uniform(-0.12, 0.2)
     return Palette(
         low_sky=_colour(sky),
-        high_sky=_colour(sky + rng.uniform(-0.3, 0.05)),
+        high_sky=_colour(sky + rng.uniform(-0.3, 0.03)),
         cloud=_colour(sky + rng.uniform(0, 0.15)),
         far_sea=_colour(sea),
         near_sea=_colour(sea + rng.uniform(-0.12, 0.1)),

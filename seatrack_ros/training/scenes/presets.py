@@ -16,11 +16,11 @@ IR_SIZE, VIS_SIZE = (640, 512), (1280, 720)
 
 
 def paper_scene(seed: int) -> Scene:
-    """The 2011 paper's set-up: one ship 2.5 to 5 km off, in 256x256 8-bit thermal over 6 degrees."""
+    """The 2011 paper's set-up: a ship 2.5 to 5 km off, in 256x256 8-bit thermal over 6 degrees."""
     rng = np.random.default_rng(seed)
     lens = Lens(256, 256, 6.0)
     weather = Weather(rng.uniform(0.4, 0.5), 60_000, rng.uniform(0, 0.3), coast=False)
-    sky, sea = np.float32([[rng.uniform(0.42, 0.5)], [rng.uniform(0.22, 0.3)]])
+    sky, sea = np.array([[rng.uniform(0.42, 0.5)], [rng.uniform(0.22, 0.3)]], np.float32)
     colours = replace(
         palette(rng, "ir", "day"),
         low_sky=sky,
@@ -53,7 +53,7 @@ def sea_scene(
     ir_size: tuple[int, int] = IR_SIZE,
     vis_size: tuple[int, int] = VIS_SIZE,
 ) -> Scene:
-    """Paired cameras on a rolling, panning mount. Neighbouring vessels head to cross in the view."""
+    """Paired cameras on a rolling, panning mount. Vessels head to cross in the view."""
     rng = np.random.default_rng(seed)
     lenses = {"ir": Lens(*ir_size, 24.0), "vis": Lens(*vis_size, 30.0)}
     usual = rng.uniform(0.15, 0.6)
@@ -91,30 +91,34 @@ def varied_scene(seed: int, band: str, size: tuple[int, int]) -> Scene:
     """For training stills: any lens, height, weather and target size, plausible or not."""
     rng = np.random.default_rng(seed)
     lens = Lens(*size, log_uniform(rng, 4, 45))
-    aerial = rng.random() < 0.14
+    aerial = rng.random() < 0.17
     weather = Weather(
         rng.uniform(0, 1) ** 1.3,
-        log_uniform(rng, 2500, 60_000),
+        log_uniform(rng, 4000, 80_000),
         rng.uniform(0, 0.9),
         coast=rng.random() < 0.55,
-        surf=rng.random() < 0.1,
+        surf=rng.random() < 0.15,
     )
+    if not weather.coast and weather.roughness > 0.5:
+        weather = replace(weather, swell_px=log_uniform(rng, 0.4, 3))
     pitch = rng.uniform(0.45, 0.9) if aerial else rng.uniform(-0.25, 0.42) * size[1] / lens.focal
     motion = Motion(
         log_uniform(rng, 40, 200) if aerial else log_uniform(rng, 1, 30),
         (0, pitch, rng.normal(0, 0.09 if rng.random() < 0.4 else 0.012)),
     )
-    colours = palette(rng, band, "glare" if rng.random() < 0.22 else "day")
+    colours = palette(rng, band, "glare" if rng.random() < (0.5 if aerial else 0.16) else "day")
     backdrop = Backdrop(rng, weather, 1 / lens.focal)
     scene = Scene(seed, backdrop, motion, {band: lens}, {band: colours}, raw_thermal=False)
     view = motion.view(lens, 0)
-    for _ in range(rng.choice([0, 1, 2, 3, 5, 8])):
+    for _ in range(rng.choice([0, 2, 3, 4, 6, 9])):
         azimuth, depression = map(float, view.angles(*np.array(rng.uniform(0, 1, 2) * size)))
         if depression < 0 or (not aerial and rng.random() < 0.55):
             depression = log_uniform(rng, 0.3, 30) / lens.focal
-        distance = min(view.range_at(depression), 1.2 * weather.visibility_m)
+        distance = min(view.range_at(depression), 0.8 * weather.visibility_m)
         kind = "buoy" if rng.random() < 0.14 else rng.choice(list(LENGTHS_M))
-        pixels = log_uniform(rng, 3, 22) if kind == "buoy" else log_uniform(rng, 5, 110)
+        pixels = (
+            log_uniform(rng, 3, 22) if kind == "buoy" else 110 * 0.05 ** rng.uniform(0, 1) ** 1.2
+        )
         pixels *= 3 if rng.random() < 0.06 else 1
         scene.vessels.append(
             Vessel(
@@ -123,7 +127,8 @@ def varied_scene(seed: int, band: str, size: tuple[int, int]) -> Scene:
                 start=(distance * np.cos(azimuth), -distance * np.sin(azimuth)),
                 heading=rng.uniform(0, 2 * np.pi),
                 speed=0.0,
-                wake=rng.uniform(0.2, 4) * (kind != "buoy" and rng.random() < 0.35),
+                wake=log_uniform(rng, 0.5, 6)
+                * (kind != "buoy" and rng.random() < 0.35 + 0.3 * aerial),
                 warmth=rng.uniform(0.4, 1.3) * (1 if rng.random() < 0.88 else -0.7),
             )
         )

@@ -69,6 +69,8 @@ class Scene:
         ]
         clear = unhidden * areas(boxes.xywh) / areas(whole) > 0.4
         contrasts = np.array([seen.contrast for seen in sightings.values()]) / colours.noise
-        image = expose(picture, colours.noise, self.raw_thermal and colours.thermal, self.seed, index)
+        image = expose(
+            picture, colours.noise, self.raw_thermal and colours.thermal, self.seed, index
+        )
         ignored = boxes[~clear & (areas(boxes.xywh) > 0)]
         return Shot(image, boxes[clear], ignored, contrasts[clear], water & (owners == 0), view)

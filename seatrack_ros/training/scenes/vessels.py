@@ -83,6 +83,10 @@ def draw_vessel(
         shades = shades * clarity + colours.low_sky * (1 - clarity)
     sprite = _rasterise(corners[order], shades[order], region)
     cover = sprite[..., -1]
+    rows, columns = (np.arange(part.start, part.stop) for part in region)
+    texel = max(0.7, box[2] / 60)
+    grime = sample(backdrop.grain, columns - box[0], rows - box[1], (texel, 0.7 * texel))
+    sprite[..., :-1] += (0.05 * colours.exposure * clarity * grime * cover)[..., None]
     picture[region] = before * (1 - cover[..., None]) + sprite[..., :-1]
     if roughness < 0.4:
         _draw_reflection(picture, sprite, region, backdrop, 0.45 - roughness, time_s)

@@ -8,9 +8,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from seatrack_ros.boxes import Array
-
-EARTH_RADIUS_M = 6_371_000 * 7 / 6  # enlarged, as refraction bends light around the Earth
-_OPTICAL_IN_BODY = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])
+from seatrack_ros.rig.geometry import EARTH_RADIUS_M, dip, sea_range
+from seatrack_ros.rig.kinematics import OPTICAL_IN_BODY
 
 
 @dataclass(frozen=True)
@@ -36,15 +35,15 @@ class View:
     height_m: float
     attitude: tuple[float, float, float]  # yaw to the left, pitch down and roll, in radians
 
+    @classmethod
+    def turned(cls, lens: Lens, height_m: float, rotation: Array) -> "View":
+        yaw, pitch, roll = Rotation.from_matrix(rotation @ OPTICAL_IN_BODY.T).as_euler("ZYX")
+        return cls(lens, height_m, (yaw, pitch, roll))
+
     @cached_property
     def rotation(self) -> Array:
         """From the optical frame to the world."""
-        return Rotation.from_euler("ZYX", self.attitude).as_matrix() @ _OPTICAL_IN_BODY
-
-    @property
-    def dip(self) -> float:
-        """How far the horizon lies below level."""
-        return float(np.sqrt(2 * self.height_m / EARTH_RADIUS_M))
+        return Rotation.from_euler("ZYX", self.attitude).as_matrix() @ OPTICAL_IN_BODY
 
     def project(self, points: Array) -> tuple[Array, Array]:
         """Pixel-edge coordinates and depths of points whose z is their height above the sea."""
@@ -58,12 +57,13 @@ class View:
     def angles(self, x: Array, y: Array) -> tuple[Array, Array]:
         """Azimuth (to the right) and depression below the horizon, at pixel-edge coordinates."""
         rays = np.stack(
-            [x - self.lens.width / 2, y - self.lens.height / 2, np.full_like(x, self.lens.focal)], -1
+            [x - self.lens.width / 2, y - self.lens.height / 2, np.full_like(x, self.lens.focal)],
+            -1,
         )
         ahead, left, up = np.moveaxis(rays @ self.rotation.T, -1, 0)
         yaw = self.attitude[0]
         azimuth = (np.arctan2(-left, ahead) + yaw + np.pi) % (2 * np.pi) - np.pi - yaw
-        return azimuth, np.arctan2(-up, np.hypot(ahead, left)) - self.dip
+        return azimuth, np.arctan2(-up, np.hypot(ahead, left)) - dip(self.height_m)
 
     def angle_maps(self) -> tuple[Array, Array]:
         """`angles` at every pixel, interpolated from a coarse grid."""
@@ -86,5 +86,4 @@ class View:
 
     def range_at(self, depression: float) -> float:
         """The range of the sea seen at that angle below the horizon."""
-        slope = np.tan(min(max(depression, 0) + self.dip, 1.5))
-        return float(2 * self.height_m / (slope + np.sqrt(max(slope**2 - self.dip**2, 0))))
+        return sea_range(self.height_m, min(depression, 1.5))

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+HAS_ROS_WHEELS := $(filter Linux-x86_64,$(shell uname -s)-$(shell uname -m))
+# An installed ROS must not leak into the venv, which has its own.
+unexport PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH ROS_DISTRO LD_LIBRARY_PATH
+
+.PHONY: setup demo test
+
+setup: .venv/.setup
+
+demo: setup
+	$(if $(HAS_ROS_WHEELS),,$(error The ROS wheels are for x86-64 Linux. Elsewhere, install ROS and use colcon))
+	$(BIN)/python -m tools.demo
+
+test: .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -q -rs
+
+.venv/.setup: setup.py tools/ros-wheels.txt tools/build_messages.py
+	@sh tools/check_system.sh $(PYTHON)
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e . $(if $(HAS_ROS_WHEELS),-r tools/ros-wheels.txt)
+	$(if $(HAS_ROS_WHEELS),$(BIN)/python tools/build_messages.py)
+	touch $@
+
+.venv/.test: .venv/.setup tools/test-tools.txt
+	@sh tools/check_system.sh $(PYTHON) test
+	$(BIN)/pip install -q -e '.[cnn,test,train]' -r tools/test-tools.txt
+	touch $@

@@ -1,0 +1,76 @@
+"""Replay a recording through the trackers, score it, and exit. Takes track.launch.py's arguments."""
+
+from pathlib import Path
+
+from launch import LaunchDescription
+from launch.actions import (
+    DeclareLaunchArgument,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+    RegisterEventHandler,
+    Shutdown,
+)
+from launch.event_handlers import OnProcessExit
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch_ros.actions import Node
+
+ARGUMENTS = {
+    "source": (None, "a bag, a video or a folder of images"),
+    "bands": ("ir,vis", "ir, vis or ir,vis"),
+    "topics": ("", "the bag's image topic for each band"),
+    "labels": ("", "a label file or topic; by default the source's own"),
+    "score": ("true", "false for a source with no labels"),
+    "out": ("out/report", "folder for the reports"),
+    "video": ("false", "also record an annotated video"),
+    "lock_step": ("true", "false plays in real time, and slow trackers drop frames"),
+    "rig": ("", "a rig file, which adds fusion and its score"),
+}
+
+
+def nodes(context):
+    given = context.launch_configurations
+    on = {name: given[name].lower() == "true" for name in ("score", "video", "lock_step")}
+    common = {"package": "seatrack_ros", "output": "screen"}
+    bands = given["bands"].replace(",", " ").split()
+    playing = {name: given[name] for name in ("source", "topics", "labels")}
+    playing |= {
+        "bands": ",".join(bands),
+        "lock_step": on["lock_step"],
+        "listeners": 1 + on["score"],
+    }
+    player = Node(executable="player", parameters=[playing], **common)
+    judged = {band: {} for band in bands} | ({"": {"rig": given["rig"]}} if given["rig"] else {})
+    evaluators = [
+        Node(
+            executable="evaluator",
+            namespace=name or None,
+            parameters=[
+                {"out": str(Path(given["out"], name or "fused")), "video": on["video"], **extra}
+            ],
+            **common,
+        )
+        for name, extra in judged.items()
+        if on["score"]
+    ]
+    unfinished = {player, *evaluators}
+
+    def on_exit(event, context):
+        unfinished.discard(event.action)
+        if event.returncode and not context.is_shutdown:
+            raise RuntimeError(f"{event.process_name} failed; its message is above")
+        return None if unfinished or context.is_shutdown else Shutdown(reason="the replay is done")
+
+    track = PythonLaunchDescriptionSource(str(Path(__file__).with_name("track.launch.py")))
+    fixed = {"respawn": "false", "use_sim_time": "true"} | {
+        f"{b}_topic": f"/{b}/image_raw" for b in bands
+    }
+    trackers = IncludeLaunchDescription(track, launch_arguments=fixed.items())
+    return [RegisterEventHandler(OnProcessExit(on_exit=on_exit)), trackers, *evaluators, player]
+
+
+def generate_launch_description():
+    arguments = [
+        DeclareLaunchArgument(name, default_value=default, description=description)
+        for name, (default, description) in ARGUMENTS.items()
+    ]
+    return LaunchDescription([*arguments, OpaqueFunction(function=nodes)])

@@ -1,0 +1,3 @@
+from seatrack_ros.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,53 @@
+"""Running a method over a recording and writing what it finds; for `track` and `detect`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from seatrack_ros.boxes import Array
+from seatrack_ros.cli.options import SOURCE_HELP, add_band_options
+from seatrack_ros.drawing import annotated
+from seatrack_ros.files import refuse_overwriting, staged
+from seatrack_ros.recordings.horizons import horizon_row
+from seatrack_ros.recordings.mot import mot_rows
+from seatrack_ros.recordings.sources import files_of, open_source
+from seatrack_ros.recordings.videos import video_writer
+from seatrack_ros.result import Result
+
+
+def add_run_options(parser: ArgumentParser) -> None:
+    parser.add_argument("source", type=Path, metavar="SOURCE", help=SOURCE_HELP)
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help="rows of frame,id,x,y,w,h,score,..."
+    )
+    parser.add_argument("--method", choices=("guided", "paper"), help="default: guided")
+    parser.add_argument("--video", type=Path, metavar="FILE", help="also write an annotated video")
+    parser.add_argument(
+        "--horizon", type=Path, metavar="FILE", help="also write rows of frame,y_left,y_right"
+    )
+    add_band_options(parser)
+
+
+def write_results(options: Namespace, band: str, process: Callable[[Array, int], Result]) -> None:
+    recording = open_source(options.source, options.topic, band, options.fps)
+    outputs = [options.out, options.video, options.horizon]
+    refuse_overwriting(outputs, [options.config, *files_of(recording)])
+    frames = boxes = 0
+    with ExitStack() as stack:
+        rows, horizons = (
+            path and stack.enter_context(stack.enter_context(staged(path)).open("w"))
+            for path in (options.out, options.horizon)
+        )
+        film = options.video and stack.enter_context(video_writer(options.video, recording.fps))
+        for frame, image in recording.images(options.command):
+            result = process(image, frame.stamp_ns)
+            rows.write(mot_rows(frame.number, result.tracks))
+            if horizons:
+                horizons.write(horizon_row(frame.number, result.horizon))
+            if film:
+                film(annotated(image, result))
+            frames, boxes = frames + 1, boxes + len(result.tracks)
+        rows.flush()
+    print(f"{boxes} boxes in {frames} frames: {options.out}", file=sys.stderr)

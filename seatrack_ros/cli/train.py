@@ -1,0 +1,68 @@
+"""`seatrack train`"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from seatrack_ros.cli.options import SOURCE_HELP, add_band_options, settings_from, within
+from seatrack_ros.errors import InputError
+from seatrack_ros.evaluation.report import print_table
+from seatrack_ros.files import refuse_overwriting, staged
+from seatrack_ros.recordings.sources import files_of, open_source
+from seatrack_ros.recordings.truth import load_truth, usual_labels
+from seatrack_ros.settings import WORD_COUNTS
+from seatrack_ros.training.examples import load_examples
+from seatrack_ros.training.fine_tuning import fine_tune
+from seatrack_ros.training.paper_words import learn_paper_words
+
+
+def add_options(parser: ArgumentParser) -> None:
+    count = within(int, 1, 20_000)
+    parser.add_argument("sources", type=Path, nargs="+", metavar="SOURCE", help=SOURCE_HELP)
+    parser.add_argument(
+        "--labels", nargs="+", help="one label file, folder or topic a source (default: its own)"
+    )
+    parser.add_argument(
+        "--out", type=Path, required=True, help="a new folder; for --method paper, a file"
+    )
+    parser.add_argument(
+        "--method",
+        choices=("guided", "paper"),
+        help="guided (default) fine-tunes the scout and its words; paper learns a vocabulary",
+    )
+    parser.add_argument(
+        "--frames", type=count, default=400, help="most frames to use (default %(default)s)"
+    )
+    parser.add_argument(
+        "--steps", type=count, default=600, help="guided: training steps (default %(default)s)"
+    )
+    parser.add_argument("--target-words", type=count, help="paper: default 100 for ir, 500 for vis")
+    parser.add_argument(
+        "--background-words", type=count, help="paper: default 300 for ir, 5000 for vis"
+    )
+    add_band_options(parser)
+
+
+def run(options: Namespace) -> None:
+    settings = settings_from(options, {"method": options.method})
+    labels = options.labels or [""] * len(options.sources)
+    if len(labels) != len(options.sources):
+        raise InputError(
+            f"{len(options.sources)} source(s) need as many --labels, not {len(labels)}"
+        )
+    if settings.method != "paper" and options.out.is_file():
+        raise InputError(f"{options.out} is a file, but a guided model is a folder")
+    with staged(options.out) as scratch:
+        sources, each = [], max(1, options.frames // len(options.sources))
+        for source, name in zip(options.sources, labels, strict=True):
+            recording = open_source(source, options.topic, settings.band, options.fps)
+            label_file = Path(name) if name else usual_labels(recording)
+            refuse_overwriting([options.out], [label_file, options.config, *files_of(recording)])
+            examples = load_examples(recording, load_truth(recording, name), each, settings.band)
+            sources.append(list(examples.values()))
+        if settings.method == "paper":
+            target, background = WORD_COUNTS[settings.band]
+            counts = options.target_words or target, options.background_words or background
+            learn_paper_words(sum(sources, []), settings, counts).save(scratch)
+        else:
+            print_table("held-out frames", fine_tune(sources, settings, options.steps, scratch))
+    print(f"wrote {options.out}; use it with --model")

@@ -1,0 +1,45 @@
+"""The default detector: the scout proposes, and visual words weigh what it proposed."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit, logit
+
+from seatrack_ros.boxes import Array, Boxes
+from seatrack_ros.detection.scout import Scout
+from seatrack_ros.detection.sift import Keypoints
+from seatrack_ros.detection.vocabulary import Vocabulary
+from seatrack_ros.detection.windows import WindowSift
+from seatrack_ros.settings import SHIPPED_MODELS, GuidedSettings
+
+SCOUT_FILE, WORDS_FILE = "scout.onnx", "words.npz"
+
+
+@dataclass(frozen=True)
+class Appearance:
+    keypoints: Keypoints
+    evidence: float  # from the words; 0 for a target too small to have keypoints
+
+
+def model_folder(settings: GuidedSettings) -> Path:
+    return Path(settings.model).expanduser() if settings.model else SHIPPED_MODELS
+
+
+class GuidedDetector:
+    def __init__(self, settings: GuidedSettings) -> None:
+        folder = model_folder(settings)
+        self.scout = Scout(folder / SCOUT_FILE, settings.provider, settings.threads)
+        self.words = Vocabulary.load(folder / WORDS_FILE, "guided")
+        self._sift = WindowSift()
+
+    def appearances(self, grey: Array, xywh: Array) -> list[Appearance]:
+        described = []
+        for keypoints in self._sift.describe(grey, xywh):
+            weights = self.words.weights[self.words.nearest_words(keypoints.descriptors)]
+            evidence = float(weights.sum() / np.sqrt(max(len(weights), 1)))
+            described.append(Appearance(replace(keypoints, is_target=weights > 0), evidence))
+        return described
+
+    def weighed(self, found: Boxes, evidence: Array) -> Boxes:
+        return replace(found, scores=expit(logit(found.scores) + self.words.strength * evidence))

@@ -1,0 +1,88 @@
+"""Scoring fused contacts beside each camera alone. A target has one id in all cameras."""
+
+import bisect
+from collections import defaultdict
+from typing import TypeVar
+
+import numpy as np
+
+from seatrack_ros.boxes import Boxes, iou
+from seatrack_ros.errors import InputError
+from seatrack_ros.evaluation.paper_metrics import share
+from seatrack_ros.evaluation.precision import MATCH_IOU, on_ignored
+
+T = TypeVar("T")
+Members = dict[int, dict[str, int]]  # each contact's track in each camera
+_SAME_MOMENT_S = 0.1
+_FALSE, _UNSCORED = -1, -2
+
+
+class ContactScores:
+    def __init__(self, cameras: list[str]) -> None:
+        self.truth: dict[str, dict[float, tuple[Boxes, Boxes]]] = {name: {} for name in cameras}
+        self.tracks: dict[str, dict[float, Boxes]] = {name: {} for name in cameras}
+        self.contacts: dict[float, Members] = {}
+
+    def figures(self) -> dict[str, dict[str, float | None]]:
+        """Over the first camera's frames, and the targets that any camera's truth has in them."""
+        moments = sorted(next(iter(self.truth.values())))
+        if not moments:
+            raise InputError(f"nothing to score: {next(iter(self.truth))} has no ground truth")
+        truths = {name: _at(moments, frames) for name, frames in self.truth.items()}
+        tracks = {name: _at(moments, frames) for name, frames in self.tracks.items()}
+        claims: dict[str, list[dict[int, int]]] = {name: [] for name in [*self.truth, "fused"]}
+        targets = []
+        for index, members in enumerate(_at(moments, self.contacts)):
+            now = {name: truths[name][index] or (Boxes.of(), Boxes.of()) for name in truths}
+            targets.append({int(i) for boxes, _ in now.values() for i in boxes.ids})
+            for name in truths:
+                claims[name].append(_claims(tracks[name][index] or Boxes.of(), *now[name]))
+            fused = {}
+            for contact, own in (members or {}).items():
+                if said := [
+                    claims[n][-1][track] for n, track in own.items() if track in claims[n][-1]
+                ]:
+                    fused[contact] = max(said)
+            claims["fused"].append(fused)
+        return {name: _figures(frames, targets) for name, frames in claims.items()}
+
+
+def _at(moments: list[float], values: dict[float, T]) -> list[T | None]:
+    """For each moment, the value nearest in time, if one is near."""
+    times, found = sorted(values), []
+    for moment in moments:
+        index = bisect.bisect(times, moment)
+        gap, nearest = min(
+            ((abs(t - moment), t) for t in times[max(index - 1, 0) : index + 1]), default=(1, 0)
+        )
+        found.append(values[nearest] if gap <= _SAME_MOMENT_S else None)
+    return found
+
+
+def _claims(found: Boxes, truth: Boxes, ignored: Boxes) -> dict[int, int]:
+    """The target that each track lies on."""
+    claims = np.where(on_ignored(found.xywh, ignored.xywh), _UNSCORED, _FALSE)
+    if len(truth):
+        overlaps = iou(found.xywh, truth.xywh)
+        claims = np.where(
+            overlaps.max(axis=1) >= MATCH_IOU, truth.ids[overlaps.argmax(axis=1)], claims
+        )
+    return dict(zip(found.ids.tolist(), claims.tolist(), strict=True))
+
+
+def _figures(frames: list[dict[int, int]], targets: list[set[int]]) -> dict[str, float | None]:
+    missed = doubled = 0
+    falsity = defaultdict(list)
+    for claims, present in zip(frames, targets, strict=True):
+        hits = [target for target in claims.values() if target >= 0]
+        missed, doubled = missed + len(present - set(hits)), doubled + len(hits) - len(set(hits))
+        for identity, target in claims.items():
+            falsity[identity].append(target == _FALSE)
+    return {
+        "target_frames": sum(map(len, targets)),
+        "missed_frames": missed,
+        "missed_share": share(missed, sum(map(len, targets))),
+        "doubled_frames": doubled,
+        "contacts": len(falsity),
+        "false_contacts": int(sum(np.mean(verdicts) > 0.5 for verdicts in falsity.values())),
+    }

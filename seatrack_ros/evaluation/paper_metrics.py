@@ -1,0 +1,54 @@
+"""The 2011 paper's four metrics and its detection rate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from seatrack_ros.boxes import Array, areas, centres, intersections, iou
+
+
+@dataclass(frozen=True)
+class FrameMetrics:
+    m: tuple[float, ...] | None  # M1 to M4, averaged over the boxes; None with no box
+    detected: bool
+
+
+def frame_metrics(found: Array, truth: Array) -> FrameMetrics:
+    """For a frame with a target. Each box meets the truth it overlaps most, else the nearest."""
+    if not len(found):
+        return FrameMetrics(None, False)
+    overlaps = iou(found, truth)
+    offsets = centres(found)[:, None] - centres(truth)[None]
+    nearest = np.linalg.norm(offsets, axis=2).argmin(axis=1)
+    pairs = np.arange(len(found)), np.where(overlaps.any(axis=1), overlaps.argmax(axis=1), nearest)
+    shared = intersections(found, truth)[pairs]
+    missed, on_target = 1 - shared / areas(truth)[pairs[1]], shared / areas(found)
+    metrics = np.hypot(*offsets[pairs].T), np.abs(offsets[pairs]).sum(axis=1), missed, on_target
+    detected = ((missed <= 0.5 + 1e-9) & (on_target >= 0.5 - 1e-9)).any()
+    return FrameMetrics(tuple(np.mean(metrics, axis=1).tolist()), bool(detected))
+
+
+class PaperTotals:
+    """Running figures over the frames that have a target."""
+
+    def __init__(self) -> None:
+        self._sums = np.zeros(4)
+        self._frames = self._covered = self._detected = 0
+
+    def add(self, metrics: FrameMetrics) -> None:
+        self._frames += 1
+        self._detected += metrics.detected
+        if metrics.m:
+            self._sums += metrics.m
+            self._covered += 1
+
+    def figures(self) -> dict[str, float | None]:
+        means = {f"M{k}": share(total, self._covered) for k, total in enumerate(self._sums, 1)}
+        return means | {
+            "covered": share(self._covered, self._frames),
+            "detection_rate": share(self._detected, self._frames),
+        }
+
+
+def share(part: float, whole: float) -> float | None:
+    return float(part / whole) if whole else None

@@ -1,0 +1,1 @@
+"""Drawing labels by hand, with a follower to carry them on."""

@@ -1,0 +1,143 @@
+"""The automatic methods. Each finds targets in one frame, or tracks them through many."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from seatrack_ros.boxes import NO_ID, Array, Boxes
+from seatrack_ros.detection.guided import GuidedDetector
+from seatrack_ros.detection.horizon_fit import fit_horizon
+from seatrack_ros.detection.sift import Keypoints
+from seatrack_ros.imaging.horizon import Horizon, paper_horizon
+from seatrack_ros.imaging.mask import Mask
+from seatrack_ros.imaging.motion import MotionMeter
+from seatrack_ros.result import Result
+from seatrack_ros.settings import Settings
+from seatrack_ros.tracking.follower import Sighting
+from seatrack_ros.tracking.followers import new_bridge
+from seatrack_ros.tracking.many import ManyTracker, Step
+from seatrack_ros.tracking.paper import PaperTracker, paper_vocabulary
+from seatrack_ros.tracking.steady_horizon import SteadyHorizon
+
+_WORTH_WORDS = 0.1  # No verdict of the words lifts a fainter candidate to where it matters.
+
+
+class Method:
+    """`method: follow`, which finds nothing by itself; the base of those that do."""
+
+    def __init__(self, settings: Settings, ids: Iterator[int]) -> None:
+        self.settings, self.ids = settings, ids
+
+    def reset(self) -> None:
+        """Forget all targets."""
+
+    def retune(self, settings: Settings) -> bool:
+        """Take new settings and keep the tracks, if that can be done."""
+        return False
+
+    def detect(self, grey: Array, colour: Array | None) -> Result:
+        return Result(grey)
+
+    def track(self, step: Step, colour: Array | None, boxes: Boxes | None) -> Result:
+        return Result(step.grey)
+
+
+class PaperMethod(Method):
+    def __init__(self, settings: Settings, ids: Iterator[int]) -> None:
+        super().__init__(settings, ids)
+        self._tracker = PaperTracker(settings, paper_vocabulary(settings))
+        self._identity = NO_ID
+
+    def reset(self) -> None:
+        self._tracker.reset()
+
+    def detect(self, grey: Array, colour: Array | None) -> Result:
+        return self._result(grey, self._tracker.detect(grey), NO_ID)
+
+    def track(self, step: Step, colour: Array | None, boxes: Boxes | None) -> Result:
+        searching = self._tracker.roi is None
+        sighting = self._tracker.update(step.grey)
+        if searching and sighting.box is not None:
+            self._identity = next(self.ids)
+        return self._result(step.grey, sighting, self._identity)
+
+    @staticmethod
+    def _result(grey: Array, seen: Sighting, identity: int) -> Result:
+        roi = Boxes.of(() if seen.box is None else seen.box, identity, seen.score)
+        return Result(grey, roi, Boxes.of(), paper_horizon(grey), seen.keypoints, seen.matches)
+
+
+class GuidedMethod(Method):
+    def __init__(self, settings: Settings, ids: Iterator[int]) -> None:
+        super().__init__(settings, ids)
+        self._detector, self._mask = GuidedDetector(settings.guided), Mask(settings.mask)
+        self.reset()
+
+    def reset(self) -> None:
+        self._tracker = ManyTracker(
+            self.settings, self.ids, new_bridge, self._detector.words.strength
+        )
+        self._meter, self._horizon = MotionMeter(), SteadyHorizon()
+        self._last: Result | None = None
+        self._frozen_s = 0.0
+
+    def retune(self, settings: Settings) -> bool:
+        old, new = self.settings.guided, settings.guided
+        if (old.model, old.provider, old.threads) != (new.model, new.provider, new.threads):
+            return False
+        self._mask = Mask(settings.mask)
+        self.settings = self._tracker.settings = settings
+        return True
+
+    def detect(self, grey: Array, colour: Array | None) -> Result:
+        found, horizon = self._scout(grey, colour)
+        count = min(self.settings.guided.sift_windows, int((found.scores > _WORTH_WORDS).sum()))
+        looks = self._detector.appearances(grey, found.xywh[:count])
+        evidence = np.zeros(len(found))
+        evidence[:count] = [look.evidence for look in looks]
+        keypoints = Keypoints.join(look.keypoints for look in looks)
+        found = self._detector.weighed(found, evidence)
+        return Result(grey, found, horizon=horizon, keypoints=keypoints)
+
+    def track(self, step: Step, colour: Array | None, boxes: Boxes | None) -> Result:
+        grey, tracker = step.grey, self._tracker
+        if self._last and boxes is None and _same(grey, self._last.grey):
+            self._frozen_s += step.elapsed_s
+            tracker.hold(step.elapsed_s, grey.shape[1])
+            return replace(self._last, tracks=tracker.boxes(grey.shape, measured=True))
+        elapsed_s, self._frozen_s = step.elapsed_s + min(self._frozen_s, 2.5), 0.0
+
+        found, horizon = self._scout(grey, colour) if boxes is None else (boxes, None)
+        found = found[self._mask.admits(found.xywh, grey.shape)] if boxes else found
+        motion = step.motion
+        if motion is None and self.settings.tracking.camera_motion:
+            targets = found.xywh[found.scores > self.settings.guided.min_score]
+            motion = self._meter.measure(grey, horizon, targets, self._mask.allowed(grey.shape))
+        keypoints, matches = tracker.update(
+            Step(grey, elapsed_s, motion),
+            found,
+            lambda xywh: self._detector.appearances(grey, xywh),
+        )
+        self._last = Result(
+            grey,
+            tracker.boxes(grey.shape, measured=True),
+            tracker.boxes(grey.shape, measured=False),
+            self._horizon.update(horizon, motion, grey.shape[1], elapsed_s),
+            keypoints,
+            matches,
+            {track.identity: np.array(track.trail) for track in tracker.tracks if track.trail},
+        )
+        return self._last
+
+    def _scout(self, grey: Array, colour: Array | None) -> tuple[Boxes, Horizon | None]:
+        levels = self._detector.scout.look(grey, colour)
+        found = self._detector.scout.candidates(levels, grey.shape)
+        return found[self._mask.admits(found.xywh, grey.shape)], fit_horizon(levels, grey.shape[1])
+
+
+METHODS: dict[str, type[Method]] = {"guided": GuidedMethod, "paper": PaperMethod, "follow": Method}
+
+
+def _same(a: Array, b: Array) -> bool:
+    return np.array_equal(a[::16], b[::16]) and np.array_equal(a, b)

@@ -1,0 +1,186 @@
+"""The `player` node: replays a bag, a video or a folder as live cameras."""
+
+import heapq
+import itertools
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from rclpy.duration import Duration
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CameraInfo, Image, JointState
+from std_msgs.msg import UInt64
+from vision_msgs.msg import Detection2DArray
+
+from seatrack_ros.boxes import Array
+from seatrack_ros.errors import InputError
+from seatrack_ros.nodes.shell import LATCHED, Shell, message_class, messages, run_node, stopping
+from seatrack_ros.recordings.bags import Bag
+from seatrack_ros.recordings.messages import stamp_ns
+from seatrack_ros.recordings.recording import NANOSECONDS, Frame
+from seatrack_ros.recordings.sources import open_source
+from seatrack_ros.recordings.truth import find_truth
+from seatrack_ros.settings import PlayerSettings
+
+Event = tuple[int, Callable[[], None]]  # when it was recorded, and what sends it
+_SETTLE_S = 1.0  # Listeners find each other at about the time that they find the player.
+
+
+class Stream:
+    """One camera of the source, and its topics."""
+
+    def __init__(self, node: Shell[PlayerSettings], band: str, topic: str) -> None:
+        settings, prefix = node.settings, f"{band}/" if band else ""
+        self.band = band or node.get_namespace().rpartition("/")[2]
+        self.recording = open_source(settings.source, topic, self.band, settings.fps)
+        self.truth = find_truth(self.recording, settings.labels)
+        self.sent, self.awaited_ns = 0, -1
+        self.images = node.create_publisher(Image, f"{prefix}image_raw", 10)
+        self._infos = node.create_publisher(CameraInfo, f"{prefix}camera_info", 10)
+        self._labels = node.create_publisher(Detection2DArray, f"{prefix}ground_truth", 100)
+        self._ends = node.create_publisher(UInt64, f"{prefix}frames_played", LATCHED)
+        self.answers = node.resolve_topic_name(f"{prefix}detections")
+        if settings.lock_step:
+            node.create_subscription(Detection2DArray, self.answers, self._on_answer, 10)
+
+    def send(self, frame: Frame, image: Array) -> None:
+        frame_id = (
+            frame.message.header.frame_id if frame.message else f"{self.band or 'camera'}_optical"
+        )
+        header = messages.header(frame.stamp_ns, frame_id)
+        if frame.camera_info:
+            self._infos.publish(messages.copied_camera_info(header, frame.camera_info))
+        if self.truth and self.truth.covers(frame.number):
+            boxes = self.truth.at(frame.number), self.truth.ignored_at(frame.number)
+            self._labels.publish(messages.detections(header, *boxes))
+        self.sent, self.awaited_ns = self.sent + 1, frame.stamp_ns
+        self.images.publish(messages.image(header, image))
+
+    def end(self) -> None:
+        self._ends.publish(UInt64(data=self.sent))
+        for publisher in (self.images, self._labels, self._ends):
+            publisher.wait_for_all_acked(Duration(seconds=3))
+
+    def _on_answer(self, message: Any) -> None:
+        if stamp_ns(message.header) == self.awaited_ns:
+            self.awaited_ns = -1
+
+
+class Player(Shell[PlayerSettings]):
+    def __init__(self) -> None:
+        super().__init__("player", lambda _: PlayerSettings())
+        if not self.settings.source:
+            raise InputError("set `source` to a bag, a video or a folder of images")
+        bands, topics = (
+            [part.strip() for part in text.split(",")]
+            for text in (self.settings.bands, self.settings.topics)
+        )
+        if len(topics) > len(bands):
+            raise InputError(f"`topics` names {len(topics)} topics for {len(bands)} band(s)")
+        self._streams = [
+            Stream(self, *pair) for pair in itertools.zip_longest(bands, topics, fillvalue="")
+        ]
+        cameras = {(s.recording.path, getattr(s.recording, "topic", "")) for s in self._streams}
+        if len(cameras) < len(bands):
+            raise InputError(f"{self.settings.source} has one camera; set `bands` to ir or to vis")
+        self._motion = {}
+        if isinstance(bag := self._streams[0].recording, Bag):
+            self._motion = {
+                t: self.create_publisher(message_class(bag.types[t]), t, 100)
+                for t in bag.motion_topics
+            }
+        self._time = self.create_publisher(Clock, "/clock", 10) if self.settings.clock else None
+
+    def run(self) -> None:
+        for stream in self._streams:
+            self._await_listeners(stream)
+        self._sleep_until(time.monotonic() + _SETTLE_S)
+        self._play()
+        while self.settings.loop and not stopping.is_set():
+            self._play()
+        for stream in self._streams:
+            self._await_answer(stream)
+
+    def close(self) -> None:
+        for stream in self._streams:
+            stream.end()
+            self.get_logger().info(f"played {stream.sent} frames on {stream.images.topic_name}")
+
+    def _play(self) -> None:
+        due, last_ns = time.monotonic(), None
+        events = heapq.merge(
+            self._motion_events(),
+            *map(self._frame_events, self._streams),
+            key=lambda event: event[0],
+        )
+        for time_ns, send in events:
+            due += max(time_ns - (last_ns or time_ns), 0) / NANOSECONDS / self.settings.rate
+            last_ns = time_ns
+            self._sleep_until(0 if self.settings.lock_step else due)
+            if stopping.is_set():
+                return
+            send()
+        if not self.settings.lock_step:
+            self._sleep_until(due + 1 / self._streams[0].recording.fps / self.settings.rate)
+
+    def _frame_events(self, stream: Stream) -> Iterator[Event]:
+        for frame, image in stream.recording.images("playing"):
+            yield (
+                frame.recorded_ns or frame.stamp_ns,
+                partial(self._send_frame, stream, frame, image),
+            )
+
+    def _send_frame(self, stream: Stream, frame: Frame, image: Array) -> None:
+        self._await_answer(stream)
+        if self._time and stream is self._streams[0]:
+            self._time.publish(Clock(clock=messages.header(frame.stamp_ns, "").stamp))
+        stream.send(frame, image)
+
+    def _motion_events(self) -> Iterator[Event]:
+        bag = self._streams[0].recording
+        for time_ns, topic, stored in bag.motion_messages() if isinstance(bag, Bag) else ():
+            header = messages.header(stamp_ns(stored.header), stored.header.frame_id)
+            if turn := getattr(stored, "orientation", None):
+                message = messages.imu(
+                    header,
+                    np.array([turn.x, turn.y, turn.z, turn.w]),
+                    stored.orientation_covariance,
+                )
+            else:
+                message = JointState(
+                    header=header, name=stored.name, position=stored.position.tolist()
+                )
+            yield time_ns, partial(self._motion[topic].publish, message)
+
+    def _sleep_until(self, moment: float) -> None:
+        self._spinner.spin_once(0)
+        self.spin_until(lambda: time.monotonic() >= moment, step_s=0.002)
+
+    def _await_listeners(self, stream: Stream) -> None:
+        wanted = self.settings.listeners
+
+        def ready() -> bool:
+            answered = not self.settings.lock_step or self.count_publishers(stream.answers)
+            return bool(answered) and stream.images.get_subscription_count() >= wanted
+
+        self._await(ready, f"{wanted} subscriber(s) to {stream.images.topic_name}")
+
+    def _await_answer(self, stream: Stream) -> None:
+        if self.settings.lock_step:
+            self._await(lambda: stream.awaited_ns < 0, f"{stream.answers} of frame {stream.sent}")
+
+    def _await(self, done: Callable[[], bool], what: str) -> None:
+        deadline = time.monotonic() + self.settings.patience_s
+        self.spin_until(lambda: done() or time.monotonic() > deadline)
+        if not (done() or stopping.is_set()):
+            raise InputError(f"gave up after {self.settings.patience_s:g} s of waiting for {what}")
+
+
+def main() -> int:
+    return run_node(Player)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

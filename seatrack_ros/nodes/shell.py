@@ -1,0 +1,157 @@
+"""What every node shares: settings as ROS parameters, messages, and a clean start and end."""
+
+import array
+import importlib
+import signal
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import Field
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rcl_interfaces.msg import (
+    FloatingPointRange,
+    IntegerRange,
+    ParameterDescriptor,
+    SetParametersResult,
+)
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.signals import SignalHandlerOptions
+
+from seatrack_ros.boxes import Array
+from seatrack_ros.errors import InputError, describe_os_error
+from seatrack_ros.parameters import belongs_to_ros, changed, parameters
+from seatrack_ros.recordings.messages import Messages
+
+S = TypeVar("S")
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+WALL_CLOCK = Clock(clock_type=ClockType.STEADY_TIME)  # Timers must run when simulated time stops.
+stopping = threading.Event()
+
+
+@cache
+def message_class(name: str) -> Any:
+    package, _, kind = name.split("/")
+    return getattr(importlib.import_module(f"{package}.msg"), kind)
+
+
+def _pack(data: Array) -> "array.array[int]":
+    packed = array.array(data.dtype.char)  # rclpy checks any other type item by item.
+    packed.frombytes(data.view("B").data)
+    return packed
+
+
+messages = Messages(message_class, _pack)
+
+
+def status(
+    name: str, text: str, values: Mapping[str, Any], level: bytes = DiagnosticStatus.OK
+) -> Any:
+    pairs = [
+        KeyValue(key=key, value=f"{value:.6g}" if isinstance(value, float) else str(value))
+        for key, value in values.items()
+        if value is not None
+    ]
+    return DiagnosticStatus(level=level, name=name, message=text, values=pairs)
+
+
+class Shell(Node, Generic[S]):
+    def __init__(self, name: str, defaults: Callable[[Mapping[str, Any]], S]) -> None:
+        """`defaults` may look at the values given at the start, as a band's defaults do."""
+        super().__init__(name)
+        # rclpy has no public way to see a value that was given but never declared.
+        given = {n: p.value for n, p in self._parameter_overrides.items() if not belongs_to_ros(n)}
+        self.settings: S = changed(defaults(given), given)
+        for key, value, entry in parameters(self.settings):
+            self.declare_parameter(key, value, _descriptor(entry), ignore_override=True)
+        self.add_on_set_parameters_callback(self._on_parameters)
+        self._diagnostics, self._problem = None, ""
+        self._spinner = SingleThreadedExecutor()
+        self._spinner.add_node(self)
+
+    def apply(self, settings: S) -> None:
+        """Take changed settings, or raise InputError to refuse them."""
+
+    def run(self) -> None:
+        self.spin_until(lambda: False)
+
+    def close(self) -> None:
+        """Called once at the end, while publishing still works."""
+
+    def spin_until(self, done: Callable[[], bool], step_s: float = 0.05) -> None:
+        while not stopping.is_set() and not done():
+            self._spinner.spin_once(step_s)
+
+    def diagnose(self, problem: str, values: Mapping[str, Any]) -> None:
+        """Publish this node's state on /diagnostics, and log a problem when it is new."""
+        if problem and problem != self._problem:
+            self.get_logger().warning(problem)
+        self._problem = problem
+        publisher = self._diagnostics or self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._diagnostics = publisher
+        level = DiagnosticStatus.WARN if problem else DiagnosticStatus.OK
+        report = DiagnosticArray(
+            status=[status(self.get_fully_qualified_name(), problem or "OK", values, level)]
+        )
+        report.header.stamp = self.get_clock().now().to_msg()
+        publisher.publish(report)
+
+    def _on_parameters(self, changes: list[Any]) -> Any:
+        try:
+            values = {p.name: p.value for p in changes if not belongs_to_ros(p.name)}
+            settings = changed(self.settings, values)
+            self.apply(settings)
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        self.settings = settings
+        return SetParametersResult(successful=True)
+
+
+def run_node(build: Callable[[], Shell[Any]]) -> int:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:  # such as a parameter file that cannot be parsed
+        print(" ".join(str(error).split()), file=sys.stderr)
+        return 1
+    try:
+        node = build()
+        try:
+            node.run()
+        finally:
+            node.close()
+            node.destroy_node()
+    except (InputError, OSError) as error:
+        text = describe_os_error(error) if isinstance(error, OSError) else str(error)
+        rclpy.logging.get_logger("seatrack").error(text)
+        return 1
+    finally:
+        rclpy.try_shutdown()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)  # Launch repeats the terminal's Ctrl-C.
+    return 0
+
+
+def _descriptor(entry: Field[Any]) -> Any:
+    about = entry.metadata
+    descriptor = ParameterDescriptor(
+        description=about["description"],
+        read_only=about["fixed"],
+        dynamic_typing=True,  # so that 1 is accepted for 1.0; `changed` checks the type
+        additional_constraints=", ".join(about["choices"]),
+    )
+    if limits := about["limits"]:
+        if isinstance(entry.default, int):
+            descriptor.integer_range = [IntegerRange(from_value=limits[0], to_value=limits[1])]
+        else:
+            descriptor.floating_point_range = [
+                FloatingPointRange(from_value=limits[0], to_value=limits[1])
+            ]
+    return descriptor

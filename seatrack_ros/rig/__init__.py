@@ -1,0 +1,1 @@
+"""From pixels to contacts: geometry, fusion, pointing and chart-plotter output."""

@@ -1,0 +1,278 @@
+"""The only home of defaults, ranges, units and descriptions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from seatrack_ros.parameters import changed, setting
+
+BANDS = ("ir", "vis")
+FOLLOWERS = ("filter", "cnn", "cnn_kernel", "sift", "klt")
+SHIPPED_MODELS = Path(__file__).with_name("models")
+
+
+@dataclass(frozen=True)
+class SiftSettings:
+    contrast: float = setting(0.005, "Least contrast of a keypoint, on a 0 to 1 scale.", (0.0, 0.2))
+    edge: float = setting(15.0, "Corner coefficient r of Eq. 3.", (1.0, 100.0))
+    levels: int = setting(4, "Scale levels an octave.", (1, 8))
+    ratio: float = setting(0.8, "Lowe's ratio: a match must be this much nearer.", (0.1, 1.0))
+
+
+@dataclass(frozen=True)
+class PaperSettings:
+    vocabulary: str = setting("", "A vocabulary file. Empty: the one shipped for the band.")
+    dilation_px: int = setting(21, "Width of the dilation that joins matches.", (1, 301))
+    roi_tolerance: float = setting(0.2, "T of Eq. 9: the size change that is averaged.", (0.0, 1.0))
+    roi_margin_px: float = setting(12.0, "How far past the ROI keypoints count.", (0.0, 500.0))
+    pruning_floor_px: float = setting(1.0, "Least half-width of the pruning band.", (0.0, 50.0))
+    min_matches: int = setting(3, "Matches that make a ROI.", (1, 100))
+    lost_after: int = setting(5, "Frames with no ROI before the search starts anew.", (1, 1000))
+
+
+@dataclass(frozen=True)
+class GuidedSettings:
+    model: str = setting("", "A folder from `seatrack train`. Empty: the shipped model.")
+    provider: str = setting("CPUExecutionProvider", "ONNX Runtime execution provider.")
+    threads: int = setting(1, "Threads that run the scout.", (1, 64))
+    min_score: float = setting(0.5, "Score from which one frame's box counts.", (0.0, 1.0))
+    sift_windows: int = setting(4, "Most candidate windows that get SIFT in a frame.", (0, 500))
+
+
+@dataclass(frozen=True)
+class TrackingSettings:
+    confirm_s: float = setting(1.2, "Time that confirms a target at `min_score`.", (0.0, 30.0))
+    coast_s: float = setting(3.0, "How long an unseen track is predicted.", (0.0, 60.0))
+    remember_s: float = setting(10.0, "How long a lost track can get its id back.", (0.0, 600.0))
+    bridge_s: float = setting(0.5, "How long a filter carries a missed track.", (0.0, 10.0))
+    camera_motion: bool = setting(True, "Measure the camera's motion and take it out.")
+
+
+@dataclass(frozen=True)
+class FollowerSettings:
+    kind: str = setting(
+        "filter",
+        "What follows a designated box: our correlation filter, the 2017 paper's filter in its "
+        "two forms, the 2011 paper's SIFT matcher, or KLT.",
+        choices=FOLLOWERS,
+    )
+    weights: str = setting(
+        "timm/resnet18.a1_in1k", "For `cnn` and `cnn_kernel`: a model hub name, or a folder."
+    )
+    give_up_s: float = setting(5.0, "How long a lost designated box is sought.", (0.0, 3600.0))
+    click_px: float = setting(32.0, "Side of the box for a click on no track.", (4.0, 1000.0))
+
+
+@dataclass(frozen=True)
+class MaskSettings:
+    polygons: str = setting("", "Areas to leave out, in pixels: `x,y x,y x,y; x,y ...`.")
+    image: str = setting("", "An image whose black pixels are left out; scaled to the frame.")
+
+
+@dataclass(frozen=True)
+class InputSettings:
+    transport: str = setting(
+        "auto",
+        "Read `image_raw`, or `image_raw/compressed`. `auto` takes raw where both exist.",
+        choices=("auto", "raw", "compressed"),
+    )
+    reliability: str = setting(
+        "auto", "`auto` matches the publisher.", choices=("auto", "reliable", "best_effort")
+    )
+    boxes_topic: str = setting(
+        "", "A Detection2DArray topic whose boxes replace the scout's.", fixed=True
+    )
+    rig: str = setting(
+        "",
+        "A rig file whose joints and IMU give the motion of the camera of this namespace.",
+        fixed=True,
+    )
+
+
+@dataclass(frozen=True)
+class Settings:
+    """One band."""
+
+    band: str = setting("ir", "Thermal or visible.", choices=BANDS, fixed=True)
+    method: str = setting(
+        "guided",
+        "`guided`: the scout and many tracks. `paper`: the 2011 method. `follow`: only a "
+        "designated box.",
+        choices=("guided", "paper", "follow"),
+    )
+    guided: GuidedSettings = GuidedSettings()
+    tracking: TrackingSettings = TrackingSettings()
+    follower: FollowerSettings = FollowerSettings()
+    mask: MaskSettings = MaskSettings()
+    sift: SiftSettings = SiftSettings()
+    paper: PaperSettings = PaperSettings()
+    input: InputSettings = InputSettings()
+
+
+_BAND_DEFAULTS: dict[str, dict[str, Any]] = {
+    "ir": {},
+    "vis": {"sift.contrast": 0.01, "sift.edge": 10.0},
+}
+WORD_COUNTS = {"ir": (100, 300), "vis": (500, 5000)}  # target and background, as published
+
+
+def band_of(camera: str) -> str:
+    """The band that a rig's camera is taken to be: `ir`, `ir_aft` and the like are thermal."""
+    return "ir" if "ir" in camera.split("_") else "vis"
+
+
+def band_settings(band: str, values: Mapping[str, Any] | None = None) -> Settings:
+    """A band's defaults, with dotted or nested values applied."""
+    settings = changed(Settings(), {"band": band})
+    return changed(changed(settings, _BAND_DEFAULTS[settings.band]), values or {})
+
+
+@dataclass(frozen=True)
+class PlayerSettings:
+    source: str = setting("", "A bag, a video or a folder of images.", fixed=True)
+    bands: str = setting(
+        "",
+        "Namespaces to play into, such as `ir,vis`; each takes the source's camera of that name. "
+        "Empty: the node's own namespace.",
+        fixed=True,
+    )
+    topics: str = setting("", "The bag's image topic for each of `bands`.", fixed=True)
+    labels: str = setting("", "A label file or topic. Empty: the source's own.", fixed=True)
+    fps: float = setting(25.0, "Rate of a source that has none.", (0.01, 1000.0), fixed=True)
+    rate: float = setting(1.0, "Speed, where 1 is real time.", (0.001, 1000.0))
+    loop: bool = setting(False, "Start again at the end.")
+    lock_step: bool = setting(
+        False, "Send a frame once the last one's detections came.", fixed=True
+    )
+    listeners: int = setting(1, "Image subscribers to wait for in each band.", (0, 100), fixed=True)
+    patience_s: float = setting(60.0, "How long to wait for a tracker.", (0.1, 86400.0))
+    clock: bool = setting(True, "Publish `/clock`.", fixed=True)
+
+
+@dataclass(frozen=True)
+class EvaluatorSettings:
+    out: str = setting("out/report", "Folder for the report.", fixed=True)
+    labels: str = setting("", "A MOTChallenge or VOT file. Empty: `ground_truth`.", fixed=True)
+    image_topic: str = setting("image_raw", "The camera's topic.", fixed=True)
+    video: bool = setting(False, "Also record `debug_image` as `annotated.mp4`.", fixed=True)
+    idle_s: float = setting(
+        0.0, "Finish after this long with no frame. 0: when the player ends.", (0.0, 86400.0)
+    )
+    rig: str = setting("", "A rig file: score fused contacts, not one band.", fixed=True)
+
+
+@dataclass(frozen=True)
+class NmeaSettings:
+    address: str = setting(
+        "", "`host:port` that gets TTM sentences by UDP. Empty: off.", fixed=True
+    )
+    first_number: int = setting(
+        50, "Lowest target number; leave a radar those below.", (0, 99), fixed=True
+    )
+
+
+@dataclass(frozen=True)
+class FusionSettings:
+    rig: str = setting("", "The rig file.", fixed=True)
+    keep_s: float = setting(3.0, "How long a contact that no camera sees is kept.", (0.0, 600.0))
+    boresight_deg: float = setting(1.0, "Largest offset between cameras to learn.", (0.0, 5.0))
+    steady_deg_s: float = setting(0.1, "Bearing rate under which a bearing is steady.", (0.0, 5.0))
+    plan_range_m: float = setting(2000.0, "Radius of the plan view.", (10.0, 100_000.0))
+    nmea: NmeaSettings = NmeaSettings()
+
+
+@dataclass(frozen=True)
+class PointingSettings:
+    rig: str = setting("", "The rig file.", fixed=True)
+    enabled: bool = setting(False, "Move the head. Nothing is sent while this is false.")
+    target: int = setting(0, "The contact to follow. 0: the one that `rule` picks.", (0, 2**31 - 1))
+    rule: str = setting(
+        "none",
+        "With no `target`: follow nothing, the contact nearest the picture's middle, the "
+        "widest or the surest. It is kept until lost.",
+        choices=("none", "central", "widest", "surest"),
+    )
+    lag_s: float = setting(0.1, "How long the head takes to obey a command.", (0.0, 2.0))
+    stale_s: float = setting(0.5, "Age at which a bearing or feedback stops the head.", (0.05, 5.0))
+    command: str = setting(
+        "joint_state",
+        "`cmd` is a JointState, or a Float64MultiArray for ros2_control.",
+        choices=("joint_state", "ros2_control"),
+        fixed=True,
+    )
+
+
+@dataclass(frozen=True)
+class SimulatorSettings:
+    rig: str = setting("", "The rig file; its first camera is simulated.", fixed=True)
+    seed: int = setting(0, "Seed of the scene.", (0, 2**31 - 1), fixed=True)
+    lag_s: float = setting(
+        0.1, "How long the head takes to obey a command.", (0.0, 2.0), fixed=True
+    )
+    target_deg_s: float = setting(5.0, "How fast the boat crosses.", (0.0, 30.0), fixed=True)
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where a part sits on its parent: x forward, y left, z up."""
+
+    x_m: float = setting(0.0, "Forward.", (-500.0, 500.0))
+    y_m: float = setting(0.0, "To the left.", (-500.0, 500.0))
+    z_m: float = setting(0.0, "Up.", (-500.0, 500.0))
+    yaw_deg: float = setting(0.0, "Turned to the left.", (-360.0, 360.0))
+    pitch_deg: float = setting(0.0, "Tipped down.", (-180.0, 180.0))
+    roll_deg: float = setting(0.0, "Right side down.", (-180.0, 180.0))
+
+
+@dataclass(frozen=True)
+class CameraSettings(Placement):
+    on_head: bool = setting(False, "It rides on the pan-tilt head.")
+    link: str = setting("", "Its optical frame in the URDF, which then places it.")
+    fov_deg: float = setting(
+        0.0, "Horizontal field of view, used with no calibration.", (0.0, 170.0)
+    )
+    width: int = setting(0, "Picture width, used with no CameraInfo.", (0, 8192))
+    height: int = setting(0, "Picture height, used with no CameraInfo.", (0, 8192))
+
+
+@dataclass(frozen=True)
+class HeadSettings(Placement):
+    topic: str = setting("/joint_states", "Where its JointState feedback comes.")
+    pan_joint: str = setting("ptu_pan", "The pan joint's name.")
+    tilt_joint: str = setting("ptu_tilt", "The tilt joint's name.")
+    pan_positive: str = setting("left", "Which way pan grows.", choices=("left", "right"))
+    tilt_positive: str = setting("up", "Which way tilt grows.", choices=("up", "down"))
+    pan_min_deg: float = setting(-150.0, "Least pan.", (-360.0, 360.0))
+    pan_max_deg: float = setting(150.0, "Most pan.", (-360.0, 360.0))
+    tilt_min_deg: float = setting(-30.0, "Least tilt.", (-180.0, 180.0))
+    tilt_max_deg: float = setting(30.0, "Most tilt.", (-180.0, 180.0))
+    max_rate_deg_s: float = setting(30.0, "Fastest that it is told to turn.", (0.1, 360.0))
+
+
+@dataclass(frozen=True)
+class ImuSettings(Placement):
+    topic: str = setting("", "Where its orientation comes. Empty: there is no IMU.")
+    heading: bool = setting(False, "Its yaw is from true east (REP 103), so bearings are true.")
+    error_deg: float = setting(0.2, "One sigma of its roll and pitch.", (0.0, 10.0))
+
+
+@dataclass(frozen=True)
+class SectorSettings:
+    from_deg: float = setting(0.0, "Where it starts, clockwise from the bow.", (-360.0, 360.0))
+    to_deg: float = setting(0.0, "Where it ends, going on clockwise.", (-360.0, 360.0))
+    below_deg: float = setting(90.0, "Only what lies under this elevation.", (-90.0, 90.0))
+
+
+@dataclass(frozen=True)
+class VesselSettings:
+    frame: str = setting("base_link", "The vessel's frame, and its link in the URDF.")
+    urdf: str = setting("", "A URDF file, relative to the rig file.")
+    height_m: float = setting(0.0, "Height of that frame above the water.", (-100.0, 5000.0))
+    height_error: float = setting(0.05, "One sigma of a camera's height, as a share.", (0.0, 1.0))
+    heave_m: float = setting(0.2, "One sigma of heave or tide.", (0.0, 20.0))
+    sway_deg: float = setting(
+        3.0, "One sigma of roll and pitch with no IMU; 0 ashore.", (0.0, 45.0)
+    )
+    head: HeadSettings = HeadSettings()
+    imu: ImuSettings = ImuSettings()

@@ -1,0 +1,37 @@
+"""The one target that the user chose to follow."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from seatrack_ros.boxes import Array, Boxes, clipped
+from seatrack_ros.tracking.follower import Follower, Sighting
+
+
+@dataclass
+class Designation:
+    follower: Follower
+    box: Array  # where it was last seen
+    identity: int
+    unseen_s: float = 0.0
+    sighting: Sighting = field(default_factory=lambda: Sighting(None, 0.0))
+    started: bool = False
+
+    def start(self, grey: Array) -> None:
+        self.follower.start(grey, self.box)
+        self.sighting, self.started = Sighting(self.box, 1.0), True
+
+    def update(self, grey: Array, elapsed_s: float) -> None:
+        if not self.started:
+            self.start(grey)
+            return
+        self.sighting = self.follower.update(grey)
+        if self.sighting.box is None:
+            self.unseen_s += elapsed_s
+        else:
+            self.box, self.unseen_s = self.sighting.box, 0.0
+
+    def boxes(self, shape: tuple[int, ...], measured: bool) -> Boxes:
+        box = clipped(self.box, shape)
+        wanted = (self.sighting.box is not None) == measured and np.all(box[2:] >= 0.5)
+        return Boxes.of(box if wanted else (), self.identity, self.sighting.score)

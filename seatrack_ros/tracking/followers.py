@@ -1,0 +1,42 @@
+"""The followers that `follower.kind` can name."""
+
+from seatrack_ros.settings import Settings
+from seatrack_ros.tracking.correlation import CorrelationFollower, Design
+from seatrack_ros.tracking.features import convolution
+from seatrack_ros.tracking.filters import KernelFilter, WeightedFilter
+from seatrack_ros.tracking.follower import Follower
+from seatrack_ros.tracking.klt import KltFollower
+from seatrack_ros.tracking.paper import PaperTracker
+from seatrack_ros.tracking.pretrained import first_layer
+
+
+def new_follower(settings: Settings) -> Follower:
+    kind = settings.follower.kind
+    if kind == "klt":
+        return KltFollower()
+    if kind == "sift":
+        return PaperTracker(settings, None)
+    if kind == "filter":
+        return CorrelationFollower(Design())
+    return CorrelationFollower(published_design(settings.follower.weights, kind == "cnn_kernel"))
+
+
+def published_design(weights: str, kernelized: bool) -> Design:
+    """The 2017 paper's settings: a fixed size, and learning in every frame."""
+    return Design(
+        features=convolution(*first_layer(weights)),
+        new_filter=KernelFilter if kernelized else WeightedFilter,
+        penalty=1.0,
+        rate=0.0075,
+        resizes=False,
+        learns_above=0.0,
+        lost_below=0.0,
+        searches=False,
+        inertia=0.0,
+    )
+
+
+def new_bridge() -> Follower:
+    """A cheap filter for the few frames in which the detector misses a track."""
+    design = Design(cells=24, least_context_px=24.0, resizes=False, lost_below=0.45, searches=False)
+    return CorrelationFollower(design)

@@ -1,0 +1,185 @@
+"""Many targets with stable ids, from each frame's candidate boxes."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit
+
+from seatrack_ros.boxes import Array, Boxes, areas, clipped, iou, share_inside
+from seatrack_ros.detection.sift import Keypoints
+from seatrack_ros.imaging.motion import moved
+from seatrack_ros.settings import Settings
+from seatrack_ros.tracking.association import assign, common_jolt, pairing_costs
+from seatrack_ros.tracking.follower import Follower
+from seatrack_ros.tracking.identities import Describe, former_self, look_in_turn, note_crossings
+from seatrack_ros.tracking.kalman import BoxFilter
+from seatrack_ros.tracking.track import Track
+
+MAX_TRACKS = 300
+_MOST_BRIDGES = 2  # a frame
+
+# A box's margin is its log odds over those of `min_score`.
+_KEEPS, _STARTS = -2.5, -1.2
+# Evidence gained in `confirm_s` at each margin. It is nearly flat in the middle, so that lasting
+# counts for more than being bright; only a box that is beyond doubt confirms quickly.
+_MARGINS, _GAINS = [_KEEPS, _STARTS, 0.0, 1.2, 2.2], [-0.6, 0.5, 1.0, 1.1, 4.0]
+_MISS_LOSS = 1.5
+
+
+@dataclass(frozen=True)
+class Step:
+    """What the tracker is told about a frame besides its boxes."""
+
+    grey: Array
+    elapsed_s: float
+    motion: Array | None  # None: not known
+
+
+class ManyTracker:
+    def __init__(
+        self,
+        settings: Settings,
+        ids: Iterator[int],
+        new_bridge: Callable[[], Follower],
+        word_strength: float = 0.0,
+    ) -> None:
+        self.settings, self._ids = settings, ids
+        self._new_bridge, self._word_strength = new_bridge, word_strength
+        self.tracks: list[Track] = []
+        self._lost: list[Track] = []
+        self._last_grey: Array | None = None
+
+    def update(self, step: Step, found: Boxes, describe: Describe) -> tuple[Keypoints, Array]:
+        """Take in one frame. Returns the keypoints that were looked at, and their matches."""
+        found = found[self._margin(found.scores) > _KEEPS]
+        before = {track: track.filter.box for track in self.tracks if track.measured}
+        self._predict(step, found)
+        crossing = note_crossings(self.tracks)
+        unclaimed = self._match(found, crossing, step.elapsed_s)
+        self._bridge(step.grey, before, crossing)
+        self._retire(step)
+        self._start(unclaimed)
+        seen = look_in_turn(self.tracks, crossing, describe, self.settings.guided.sift_windows)
+        self._confirm(step.grey.shape[1] / 6)
+        self._last_grey = step.grey
+        return seen
+
+    def hold(self, elapsed_s: float, width: int) -> None:
+        """The picture has not changed, so it says nothing new about a doubtful target."""
+        for track in self.tracks:
+            if not track.unseen_s and self._margin(track.score) > 0.5:
+                self._credit(track, elapsed_s)
+        self._confirm(width / 6)
+
+    def boxes(self, shape: tuple[int, ...], measured: bool) -> Boxes:
+        """The confirmed tracks that were measured in this frame, or those that are coasting."""
+        tracks = [t for t in self.tracks if t.confirmed and t.measured == measured]
+        xywh = clipped(np.reshape([track.filter.box for track in tracks], (-1, 4)), shape)
+        boxes = Boxes.of(xywh, [t.identity for t in tracks], [t.score for t in tracks])
+        return boxes[(xywh[:, 2:] >= 0.5).all(axis=1)]
+
+    def _margin(self, scores: Array | float) -> Array:
+        threshold = np.clip(self.settings.guided.min_score, 1e-3, 0.999)
+        return logit(np.clip(scores, 1e-4, 0.9999)) - logit(threshold)
+
+    def _predict(self, step: Step, found: Boxes) -> None:
+        width, known = step.grey.shape[1], step.motion is not None
+        motion = np.eye(3) if step.motion is None else step.motion
+        for track in self.tracks + self._lost:
+            track.filter.predict(step.elapsed_s, motion, 5 if known else 10 + width / 40)
+            track.unseen_s += max(step.elapsed_s, 1e-6)
+        live = [track for track in self.tracks if track.measured and track.hits > 2]
+        strong = found[self._margin(found.scores) > _STARTS]
+        jolt = common_jolt(live, strong, width / 12, margin=1.2 if known else 0.5)
+        for track in self.tracks + self._lost:
+            track.measured = False
+            if jolt is not None:
+                track.filter.centre = track.filter.centre + jolt
+            if track.confirmed and track.trail:
+                trail = moved(motion, np.array(track.trail)) + (0 if jolt is None else jolt)
+                track.trail.clear()
+                track.trail.extend(trail)
+
+    def _match(self, found: Boxes, crossing: set[Track], elapsed_s: float) -> Boxes:
+        """Confirmed tracks choose first. Returns the boxes that nobody chose."""
+        for confirmed in (True, False):
+            tracks = [track for track in self.tracks if track.confirmed == confirmed]
+            costs = pairing_costs(tracks, found)
+            # A long-unseen track has a wide gate, with clutter in it.
+            stale = np.array([track.unseen_s > 0.5 for track in tracks], bool)
+            costs[np.ix_(stale, self._margin(found.scores) < _STARTS)] = np.inf
+            free = np.ones(len(found), bool)
+            for row, column in assign(costs, 40):
+                track, free[column] = tracks[row], False
+                track.filter.correct(found.xywh[column], 2.0 if track in crossing else 1.0)
+                track.score += 0.5 * (found.scores[column] - track.score)
+                track.unseen_s, track.measured, track.bridge = 0.0, True, None
+                self._credit(track, elapsed_s)
+            found = found[free]
+        return found
+
+    def _credit(self, track: Track, elapsed_s: float) -> None:
+        margin = self._margin(track.score) + self._word_strength * track.words
+        gain = float(np.interp(margin, _MARGINS, _GAINS)) * self._share_of_wait(elapsed_s)
+        track.evidence, track.hits = min(track.evidence + gain, 2.0), track.hits + 1
+
+    def _share_of_wait(self, elapsed_s: float) -> float:
+        return min(elapsed_s, 0.5) / max(self.settings.tracking.confirm_s, 1e-3)
+
+    def _bridge(self, grey: Array, before: dict[Track, Array], crossing: set[Track]) -> None:
+        """Let a correlation filter measure the confirmed tracks that the detector just missed."""
+        missed = [
+            track
+            for track in before
+            if track.confirmed and track not in crossing
+            if 0 < track.unseen_s <= self.settings.tracking.bridge_s
+        ]
+        for track in sorted(missed, key=lambda track: -track.score)[:_MOST_BRIDGES]:
+            if track.bridge is None and self._last_grey is not None:
+                track.bridge = self._new_bridge()
+                track.bridge.start(self._last_grey, before[track])
+            box = track.bridge.update(grey, track.filter.centre).box if track.bridge else None
+            if box is not None and iou(box[None], track.filter.box[None]).item() > 0.3:
+                track.filter.correct(box, 1.5)
+                track.measured = True
+
+    def _retire(self, step: Step) -> None:
+        limits, kept = self.settings.tracking, []
+        boxes = np.reshape([track.filter.box for track in self.tracks], (-1, 4))
+        in_view = areas(clipped(boxes, step.grey.shape)) > 0.2 * areas(boxes)
+        for track, visible in zip(self.tracks, in_view, strict=True):
+            if not track.confirmed and not track.measured:
+                track.evidence -= _MISS_LOSS * self._share_of_wait(step.elapsed_s)
+            patience_s = limits.coast_s if track.confirmed else 0.5
+            if track.evidence >= 0 and track.unseen_s <= patience_s and (visible or track.measured):
+                kept.append(track)
+                if track.confirmed and track.measured and track.hits % 3 == 0:
+                    track.trail.append(track.filter.centre)
+            elif track.confirmed:
+                track.bridge = track.crossed = None
+                track.unseen_s = max(track.unseen_s, 1e-6)
+                self._lost.append(track)
+        self.tracks = kept
+        self._lost = [t for t in self._lost if t.unseen_s <= limits.remember_s][-MAX_TRACKS:]
+
+    def _start(self, found: Boxes) -> None:
+        found = found[self._margin(found.scores) > _STARTS]
+        taken = np.reshape([t.filter.box for t in self.tracks if t.measured], (-1, 4))
+        found = found[~(share_inside(found.xywh, taken) > 0.7).any(axis=1)]
+        found = found[: MAX_TRACKS - len(self.tracks)]
+        for box, score in zip(found.xywh, found.scores, strict=True):
+            self.tracks.append(Track(BoxFilter(box), float(score), evidence=0.1))
+
+    def _confirm(self, reach_px: float) -> None:
+        least_hits = 3 if self.settings.tracking.confirm_s else 1
+        for track in [t for t in self.tracks if not t.confirmed and t.hits >= least_hits]:
+            if track.unseen_s or (track.evidence < 0.35 and least_hits > 1):
+                continue
+            unseen = [t for t in self.tracks if t.confirmed and not t.measured] + self._lost
+            # A known target needs less proof than a new one.
+            if old := former_self(track, unseen, reach_px):
+                track.identity, track.evidence, track.trail = old.identity, 1.0, old.trail
+                (self._lost if old in self._lost else self.tracks).remove(old)
+            elif track.evidence >= 1 or least_hits == 1:
+                track.identity = next(self._ids)

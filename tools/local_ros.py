@@ -1,0 +1,67 @@
+"""Running real node processes on this host only; for the demo, the tests and the benchmarks."""
+
+import os
+import random
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+
+def keep_ros_on_this_host() -> None:
+    """Call before rclpy starts. Nodes started afterwards inherit it."""
+    os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)
+    os.environ.pop("ROS_STATIC_PEERS", None)
+    os.environ["ROS_DOMAIN_ID"] = str(random.SystemRandom().randint(20, 100))
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+
+
+class NodeProcess:
+    def __init__(
+        self,
+        name: str,
+        namespace: str,
+        parameters: dict[str, Any],
+        *ros_arguments: str,
+        prefix: tuple[str, ...] = (),
+    ) -> None:
+        """`prefix` is a command that runs the node, such as `ip netns exec NAME`."""
+        self.name, self._folder = name, tempfile.TemporaryDirectory()
+        file, self._log = Path(self._folder.name, "parameters.yaml"), Path(self._folder.name, "log")
+        plain = {k: str(v) if isinstance(v, Path) else v for k, v in parameters.items()}
+        file.write_text(
+            yaml.safe_dump({"/**": {"ros__parameters": {"use_sim_time": False, **plain}}})
+        )
+        command = [
+            *prefix,
+            sys.executable,
+            "-m",
+            f"seatrack_ros.nodes.{name}",
+            "--ros-args",
+            "-r",
+            f"__ns:=/{namespace}",
+        ]
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*command, "--params-file", file, *ros_arguments],
+                stdout=log,
+                stderr=log,
+                env={**os.environ, "ROS_LOG_DIR": self._folder.name},
+            )
+
+    @property
+    def log(self) -> str:
+        return self._log.read_text()
+
+    def stop(self, how: int = signal.SIGINT) -> int:
+        self.process.send_signal(how)
+        try:
+            return self.process.wait(20)
+        finally:
+            self.process.kill()

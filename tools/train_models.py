@@ -1,0 +1,125 @@
+"""Retrain the shipped models: python -m tools.train_models DATA --out FOLDER
+
+A base scout learns from synthetic scenes and the sets that are in no fold. Folds `a` and `b` each
+go on from it without their left-out sets, and `all` goes on from their mean with every set. The
+folds then calibrate the scores and weigh the words on footage that they never saw. Stages whose
+files exist are not run again.
+"""
+
+import argparse
+import multiprocessing
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+
+from seatrack_ros.detection.guided import SCOUT_FILE, WORDS_FILE, GuidedDetector
+from seatrack_ros.detection.scout import Scout, scout_metadata
+from seatrack_ros.detection.vocabulary import Vocabulary
+from seatrack_ros.settings import GuidedSettings
+from seatrack_ros.training.crops import CropSampler, Pool
+from seatrack_ros.training.guided_words import gather_candidates, new_words
+from seatrack_ros.training.network import ScoutNetwork, load_network, save_network
+from seatrack_ros.training.pasting import cut_outs
+from seatrack_ros.training.scout_training import train_scout
+from seatrack_ros.training.stills import synthetic_stills
+from tools.calibration import fit_calibration, held_out_candidates
+from tools.footage import LEFT_OUT, WEIGHTS, land_pictures, training_pool
+
+STILLS = 6000
+# stage: the sets left out, the stages that it starts from, steps, learning rate
+STAGES = {
+    "base": (LEFT_OUT["a"] + LEFT_OUT["b"], [], 7000, 4e-3),
+    "a": (LEFT_OUT["a"], ["base"], 6000, 2.5e-3),
+    "b": (LEFT_OUT["b"], ["base"], 6000, 2.5e-3),
+    "all": ([], ["a", "b"], 9000, 2.5e-3),
+}
+
+
+class Trainer:
+    def __init__(self, data: Path, out: Path) -> None:
+        self.data, self.out = data, out
+
+    @cached_property
+    def material(self) -> dict[str, tuple[Pool, list[np.ndarray]]]:
+        pools = {name: training_pool(self.data, name) for name in WEIGHTS}
+        pools["synthetic"] = Pool(synthetic_stills(STILLS), 4)
+        rng = np.random.default_rng(0)
+        return {
+            name: (pool, cut_outs(pool.examples, min(300, int(150 * pool.weight)), rng))
+            for name, pool in pools.items()
+        }
+
+    def sampler(self, stage: str) -> CropSampler:
+        used = [pair for name, pair in self.material.items() if name not in STAGES[stage][0]]
+        sprites = [sprite for _, own in used for sprite in own]
+        seed = list(STAGES).index(stage)
+        return CropSampler([pool for pool, _ in used], sprites, seed, land_pictures(self.data))
+
+    def train(self, stage: str) -> None:
+        _, parents, steps, rate = STAGES[stage]
+        torch.manual_seed(0)
+        network = ScoutNetwork()
+        if states := [load_network(self.out / name / SCOUT_FILE).state_dict() for name in parents]:
+            network.load_state_dict({k: sum(s[k] for s in states) / len(states) for k in states[0]})
+        train_scout(network, self.sampler(stage), steps, rate)
+        (self.out / stage).mkdir(parents=True, exist_ok=True)
+        save_network(network, self.out / stage / SCOUT_FILE, scout_metadata())
+
+    def learn_words(self, stage: str) -> None:
+        scout = Scout(self.out / stage / SCOUT_FILE)
+        words = new_words(*gather_candidates(scout, self.sampler(stage), 6000))
+        words.save(self.out / stage / WORDS_FILE)
+
+    def run(self, *stages: str) -> None:
+        """The stages side by side, each on one core."""
+        if not (stages := tuple(s for s in stages if not (self.out / s / WORDS_FILE).exists())):
+            return
+        _ = self.material  # Loaded before the fork, so that it is shared.
+        context = multiprocessing.get_context("fork")
+        workers = [context.Process(target=self._complete, args=(stage,)) for stage in stages]
+        for worker in workers:
+            worker.start()
+        for worker in workers:
+            worker.join()
+        if any(worker.exitcode for worker in workers):
+            raise SystemExit(f"training {' or '.join(stages)} failed")
+
+    def _complete(self, stage: str) -> None:
+        if not (self.out / stage / SCOUT_FILE).exists():
+            self.train(stage)
+        self.learn_words(stage)
+
+    def calibrate(self) -> None:
+        """Each fold is calibrated on the other's left-out sets, and `all` on both."""
+        seen = {}
+        for fold, names in LEFT_OUT.items():
+            detector = GuidedDetector(GuidedSettings(model=str(self.out / fold)))
+            seen[fold] = [held_out_candidates(detector, self.data, name) for name in names]
+        for stage, sets in {"a": seen["b"], "b": seen["a"], "all": seen["a"] + seen["b"]}.items():
+            if (scout := self.out / stage / SCOUT_FILE).exists():
+                gain, bias, strength = fit_calibration(sets)
+                print(
+                    f"{stage}: gain {gain:.2f}, bias {bias:.2f}, strength of words {strength:.2f}"
+                )
+                save_network(load_network(scout), scout, scout_metadata(gain, bias))
+                words = Vocabulary.load(scout.with_name(WORDS_FILE), "guided")
+                replace(words, strength=strength).save(scout.with_name(WORDS_FILE))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the footage, laid out as docs/models.md says")
+    parser.add_argument("--out", type=Path, default=Path("out/models"))
+    options = parser.parse_args()
+    torch.set_num_threads(1)
+    cv2.setNumThreads(0)
+    trainer = Trainer(options.data, options.out)
+    trainer.run("base")
+    trainer.run("a", "b")
+    trainer.run("all")
+    trainer.calibrate()
+    print(f"to ship it, copy {options.out / 'all'}/* into seatrack_ros/models")
