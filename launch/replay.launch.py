@@ -1,4 +1,4 @@
-"""Replay a recording through the trackers, score it, and exit. Takes track.launch.py's arguments."""
+"""Replay a recording through the trackers, score it and exit. Takes track.launch.py's arguments."""
 
 from pathlib import Path
 

@@ -1,13 +1,15 @@
 """Track live cameras; with a rig file, fuse them into contacts."""
 
+import os
 from pathlib import Path
 
 from ament_index_python.packages import get_package_share_path
 from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironmentVariable
 from launch_ros.actions import Node
 
 CONFIG = get_package_share_path("seatrack_ros") / "config"
+PROFILE_KEYS = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
 ARGUMENTS = {
     "bands": ("ir,vis", "ir, vis or ir,vis"),
     "ir_topic": ("/ir/image_raw", "the thermal camera's image topic"),
@@ -28,6 +30,9 @@ def nodes(context):
     on = {name: given[name].lower() == "true" for name in ("rviz", "respawn", "use_sim_time")}
     common = {"package": "seatrack_ros", "output": "screen", "respawn_delay": 2.0}
     clock, rig = {"use_sim_time": on["use_sim_time"]}, given["rig"]
+    # The profile names a network transport, which would undo Humble's ROS_LOCALHOST_ONLY.
+    if os.environ.get("ROS_LOCALHOST_ONLY") != "1" and not any(map(os.environ.get, PROFILE_KEYS)):
+        yield SetEnvironmentVariable(PROFILE_KEYS[0], str(CONFIG / "fastdds_large_frames.xml"))
     infos = []
     for band in given["bands"].replace(",", " ").split():
         if band not in ("ir", "vis"):

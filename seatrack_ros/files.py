@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -34,7 +34,7 @@ def staged(path: Path) -> Iterator[Path]:
         os.replace(scratch, path)
 
 
-def refuse_overwriting(outputs: list[Path | None], inputs: list[Path | None]) -> None:
+def refuse_overwriting(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """Stop before an output lands on an input or on another output."""
     taken = {path.resolve() for path in inputs if path}
     for path in filter(None, outputs):

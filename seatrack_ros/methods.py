@@ -7,7 +7,7 @@ import numpy as np
 
 from seatrack_ros.boxes import NO_ID, Array, Boxes
 from seatrack_ros.detection.guided import GuidedDetector
-from seatrack_ros.detection.horizon_fit import fit_horizon
+from seatrack_ros.detection.scan import Scan
 from seatrack_ros.detection.sift import Keypoints
 from seatrack_ros.imaging.horizon import Horizon, paper_horizon
 from seatrack_ros.imaging.mask import Mask
@@ -21,6 +21,7 @@ from seatrack_ros.tracking.paper import PaperTracker, paper_vocabulary
 from seatrack_ros.tracking.steady_horizon import SteadyHorizon
 
 _WORTH_WORDS = 0.1  # No verdict of the words lifts a fainter candidate to where it matters.
+_LONGEST_FREEZE_S = 2.5  # Past a shutter's time, an unchanging picture is taken as it is.
 
 
 class Method:
@@ -78,9 +79,9 @@ class GuidedMethod(Method):
         self._tracker = ManyTracker(
             self.settings, self.ids, new_bridge, self._detector.words.strength
         )
-        self._meter, self._horizon = MotionMeter(), SteadyHorizon()
+        self._meter, self._horizon, self._scan = MotionMeter(), SteadyHorizon(), Scan()
         self._last: Result | None = None
-        self._frozen_s = 0.0
+        self._frozen_s = self._held_s = 0.0
 
     def retune(self, settings: Settings) -> bool:
         old, new = self.settings.guided, settings.guided
@@ -91,7 +92,8 @@ class GuidedMethod(Method):
         return True
 
     def detect(self, grey: Array, colour: Array | None) -> Result:
-        found, horizon = self._scout(grey, colour)
+        found, horizon = self._detector.propose(grey, colour)
+        found = found[self._mask.admits(found.xywh, grey.shape)]
         count = min(self.settings.guided.sift_windows, int((found.scores > _WORTH_WORDS).sum()))
         looks = self._detector.appearances(grey, found.xywh[:count])
         evidence = np.zeros(len(found))
@@ -102,14 +104,18 @@ class GuidedMethod(Method):
 
     def track(self, step: Step, colour: Array | None, boxes: Boxes | None) -> Result:
         grey, tracker = step.grey, self._tracker
-        if self._last and boxes is None and _same(grey, self._last.grey):
-            self._frozen_s += step.elapsed_s
+        frozen = self._last and boxes is None and _same(grey, self._last.grey)
+        self._frozen_s = self._frozen_s + step.elapsed_s if frozen else 0.0
+        if self._last and frozen and self._frozen_s <= _LONGEST_FREEZE_S:
+            self._held_s += step.elapsed_s
             tracker.hold(step.elapsed_s, grey.shape[1])
             return replace(self._last, tracks=tracker.boxes(grey.shape, measured=True))
-        elapsed_s, self._frozen_s = step.elapsed_s + min(self._frozen_s, 2.5), 0.0
+        elapsed_s, self._held_s = step.elapsed_s + self._held_s, 0.0
 
-        found, horizon = self._scout(grey, colour) if boxes is None else (boxes, None)
-        found = found[self._mask.admits(found.xywh, grey.shape)] if boxes else found
+        found, horizon = (
+            self._propose_in_turn(grey, colour, elapsed_s) if boxes is None else (boxes, None)
+        )
+        found = found[self._mask.admits(found.xywh, grey.shape)]
         motion = step.motion
         if motion is None and self.settings.tracking.camera_motion:
             targets = found.xywh[found.scores > self.settings.guided.min_score]
@@ -130,10 +136,16 @@ class GuidedMethod(Method):
         )
         return self._last
 
-    def _scout(self, grey: Array, colour: Array | None) -> tuple[Boxes, Horizon | None]:
-        levels = self._detector.scout.look(grey, colour)
-        found = self._detector.scout.candidates(levels, grey.shape)
-        return found[self._mask.admits(found.xywh, grey.shape)], fit_horizon(levels, grey.shape[1])
+    def _propose_in_turn(
+        self, grey: Array, colour: Array | None, elapsed_s: float
+    ) -> tuple[Boxes, Horizon | None]:
+        known = np.reshape([track.filter.box for track in self._tracker.tracks], (-1, 4))
+        bands = self._scan.bands(
+            len(grey), elapsed_s, self._last.horizon if self._last else None, known
+        )
+        return self._detector.propose(
+            grey, colour, bands if self.settings.guided.scan_in_turn else ()
+        )
 
 
 METHODS: dict[str, type[Method]] = {"guided": GuidedMethod, "paper": PaperMethod, "follow": Method}

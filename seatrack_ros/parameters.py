@@ -54,7 +54,7 @@ def nearest(name: str, names: list[str]) -> str:
 
 
 def flattened(values: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in values.items():
         if isinstance(value, Mapping) and prefix.count(".") < 3:
             flat |= flattened(value, f"{prefix}{key}.")
@@ -94,7 +94,8 @@ def _replaced(settings: Any, name: str, value: Any) -> Any:
 
 
 def _checked(name: str, value: Any, entry: Field[Any]) -> Any:
-    kind, limits, choices = type(entry.default), entry.metadata["limits"], entry.metadata["choices"]
+    kind: Any = type(entry.default)
+    limits, choices = entry.metadata["limits"], entry.metadata["choices"]
     if kind is bool:
         if not isinstance(value, bool):
             raise InputError(f"{name} must be true or false, not {value!r}")

@@ -17,7 +17,7 @@ class SiftSettings:
     contrast: float = setting(0.005, "Least contrast of a keypoint, on a 0 to 1 scale.", (0.0, 0.2))
     edge: float = setting(15.0, "Corner coefficient r of Eq. 3.", (1.0, 100.0))
     levels: int = setting(4, "Scale levels an octave.", (1, 8))
-    ratio: float = setting(0.8, "Lowe's ratio: a match must be this much nearer.", (0.1, 1.0))
+    ratio: float = setting(0.6, "Lowe's ratio: a match must be this much nearer.", (0.1, 1.0))
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class PaperSettings:
     vocabulary: str = setting("", "A vocabulary file. Empty: the one shipped for the band.")
     dilation_px: int = setting(21, "Width of the dilation that joins matches.", (1, 301))
     roi_tolerance: float = setting(0.2, "T of Eq. 9: the size change that is averaged.", (0.0, 1.0))
-    roi_margin_px: float = setting(12.0, "How far past the ROI keypoints count.", (0.0, 500.0))
+    roi_margin_px: float = setting(10.0, "How far past the ROI keypoints count.", (0.0, 500.0))
     pruning_floor_px: float = setting(1.0, "Least half-width of the pruning band.", (0.0, 50.0))
     min_matches: int = setting(3, "Matches that make a ROI.", (1, 100))
     lost_after: int = setting(5, "Frames with no ROI before the search starts anew.", (1, 1000))
@@ -37,6 +37,9 @@ class GuidedSettings:
     provider: str = setting("CPUExecutionProvider", "ONNX Runtime execution provider.")
     threads: int = setting(1, "Threads that run the scout.", (1, 64))
     min_score: float = setting(0.5, "Score from which one frame's box counts.", (0.0, 1.0))
+    scan_in_turn: bool = setting(
+        True, "When tracking, search away from the horizon and known targets only every 0.2 s."
+    )
     sift_windows: int = setting(4, "Most candidate windows that get SIFT in a frame.", (0, 500))
 
 

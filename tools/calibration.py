@@ -8,6 +8,8 @@ from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
 from seatrack_ros.detection.guided import GuidedDetector
+from seatrack_ros.detection.horizon_fit import fit_horizon
+from seatrack_ros.detection.scout import Calibration, aground
 from seatrack_ros.evaluation.precision import judge
 from tools.footage import examples_of
 
@@ -15,32 +17,36 @@ _FRAMES, _CANDIDATES = 60, 30
 
 
 def held_out_candidates(detector: GuidedDetector, data: Path, name: str) -> np.ndarray:
-    """Rows of the network's own logit, the words' evidence, and 1 for a target or 0."""
+    """Rows of the network's own logit, `aground`, the words' evidence, and 1 for a target or 0."""
     scout, rows = detector.scout, []
+    scout.calibration = Calibration()
     for example in examples_of(data, name, _FRAMES):
         grey = example.grey
-        found = scout.candidates(scout.look(grey, example.colour), grey.shape)[:_CANDIDATES]
+        levels = scout.look(grey, example.colour)
+        found = scout.candidates(levels, grey.shape)[:_CANDIDATES]
+        dry = aground(found.xywh, levels, grey.shape, fit_horizon(levels, grey.shape[1]))
         evidence = [look.evidence for look in detector.appearances(grey, found.xywh)]
         verdicts = judge(found, example.targets, example.ignored)
-        rows.append(
-            np.column_stack([(logit(found.scores) - scout.bias) / scout.gain, evidence, verdicts])
-        )
+        rows.append(np.column_stack([logit(found.scores), dry, evidence, verdicts]))
     table = np.concatenate(rows)
-    return table[table[:, 2] >= 0]
+    return table[table[:, -1] >= 0]
 
 
-def fit_calibration(sets: list[np.ndarray]) -> tuple[float, float, float]:
-    """Gain and bias of the logit, then the words' strength with those held still.
+def fit_calibration(sets: list[np.ndarray]) -> tuple[Calibration, float]:
+    """The scout's calibration, then the words' strength with that held still.
 
-    Holding them still means that a target with no keypoints keeps exactly the scout's score.
+    Holding it still means that a target with no keypoints keeps exactly the scout's score.
     """
-    logits, evidence, truth = np.concatenate(sets).T
-    fit = LogisticRegression(C=1e4).fit(logits[:, None], truth)
-    gain, bias = fit.coef_.item(), fit.intercept_.item()
+    table = np.concatenate(sets)
+    evidence, truth = table[:, 2:].T
+    fit = LogisticRegression(C=1.0).fit(table[:, :2], truth)
+    odds = fit.decision_function(table[:, :2])
 
     def surprise(strength: float) -> float:
-        return np.logaddexp(
-            0, (1 - 2 * truth) * (gain * logits + bias + strength * evidence)
-        ).mean()
+        return np.logaddexp(0, (1 - 2 * truth) * (odds + strength * evidence)).mean()
 
-    return gain, bias, float(minimize_scalar(surprise, bounds=(-3, 3), method="bounded").x)
+    (gain, dry), strength = (
+        fit.coef_[0].tolist(),
+        minimize_scalar(surprise, bounds=(-3, 3), method="bounded").x,
+    )
+    return Calibration(gain, fit.intercept_.item(), dry), float(strength)

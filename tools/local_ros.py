@@ -11,14 +11,19 @@ from typing import Any
 
 import yaml
 
+_PROFILE = Path(__file__).parents[1] / "config" / "fastdds_large_frames.xml"
+
 
 def keep_ros_on_this_host() -> None:
     """Call before rclpy starts. Nodes started afterwards inherit it."""
     os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)
+    os.environ.pop("FASTRTPS_DEFAULT_PROFILES_FILE", None)
     os.environ.pop("ROS_STATIC_PEERS", None)
     os.environ["ROS_DOMAIN_ID"] = str(random.SystemRandom().randint(20, 100))
     if os.environ.get("ROS_DISTRO") == "humble":
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    else:
+        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(_PROFILE)
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 
 

@@ -17,7 +17,7 @@ import numpy as np
 import torch
 
 from seatrack_ros.detection.guided import SCOUT_FILE, WORDS_FILE, GuidedDetector
-from seatrack_ros.detection.scout import Scout, scout_metadata
+from seatrack_ros.detection.scout import Calibration, Scout
 from seatrack_ros.detection.vocabulary import Vocabulary
 from seatrack_ros.settings import GuidedSettings
 from seatrack_ros.training.crops import CropSampler, Pool
@@ -32,10 +32,10 @@ from tools.footage import LEFT_OUT, WEIGHTS, land_pictures, training_pool
 STILLS = 6000
 # stage: the sets left out, the stages that it starts from, steps, learning rate
 STAGES = {
-    "base": (LEFT_OUT["a"] + LEFT_OUT["b"], [], 7000, 4e-3),
-    "a": (LEFT_OUT["a"], ["base"], 6000, 2.5e-3),
-    "b": (LEFT_OUT["b"], ["base"], 6000, 2.5e-3),
-    "all": ([], ["a", "b"], 9000, 2.5e-3),
+    "base": (LEFT_OUT["a"] + LEFT_OUT["b"], [], 6500, 5e-3),
+    "a": (LEFT_OUT["a"], ["base"], 5000, 3e-3),
+    "b": (LEFT_OUT["b"], ["base"], 5000, 3e-3),
+    "all": ([], ["a", "b"], 8000, 3e-3),
 }
 
 
@@ -67,7 +67,7 @@ class Trainer:
             network.load_state_dict({k: sum(s[k] for s in states) / len(states) for k in states[0]})
         train_scout(network, self.sampler(stage), steps, rate)
         (self.out / stage).mkdir(parents=True, exist_ok=True)
-        save_network(network, self.out / stage / SCOUT_FILE, scout_metadata())
+        save_network(network, self.out / stage / SCOUT_FILE, Calibration().metadata())
 
     def learn_words(self, stage: str) -> None:
         scout = Scout(self.out / stage / SCOUT_FILE)
@@ -101,11 +101,9 @@ class Trainer:
             seen[fold] = [held_out_candidates(detector, self.data, name) for name in names]
         for stage, sets in {"a": seen["b"], "b": seen["a"], "all": seen["a"] + seen["b"]}.items():
             if (scout := self.out / stage / SCOUT_FILE).exists():
-                gain, bias, strength = fit_calibration(sets)
-                print(
-                    f"{stage}: gain {gain:.2f}, bias {bias:.2f}, strength of words {strength:.2f}"
-                )
-                save_network(load_network(scout), scout, scout_metadata(gain, bias))
+                calibration, strength = fit_calibration(sets)
+                print(f"{stage}: {calibration}, strength of words {strength:.2f}")
+                save_network(load_network(scout), scout, calibration.metadata())
                 words = Vocabulary.load(scout.with_name(WORDS_FILE), "guided")
                 replace(words, strength=strength).save(scout.with_name(WORDS_FILE))
 

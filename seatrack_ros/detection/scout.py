@@ -1,7 +1,8 @@
 """The scout: a small network that says where targets, water and the horizon are."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import cv2
@@ -13,11 +14,13 @@ from seatrack_ros.boxes import Array, Boxes, areas, around, clipped, iou, share_
 from seatrack_ros.detection import scout_input as channel
 from seatrack_ros.detection.scout_input import STRIDE, network_input
 from seatrack_ros.errors import InputError
+from seatrack_ros.imaging.horizon import Horizon
 from seatrack_ros.imaging.pyramid import halved
 
 FORMAT, VERSION = "seatrack-scout", 1
 MAX_CANDIDATES = 500
-_FAINTEST = -3.5  # logit
+_FAINTEST, _UNSEEN = -2.5, -20.0  # logits
+_MARGIN = 16  # rows of context beside a band
 _NEIGHBOURS = np.indices((3, 3)).reshape(2, -1) - 1
 
 
@@ -29,9 +32,16 @@ class Level:
     scale: int  # pixels of the frame to one of this picture
 
 
-def scout_metadata(gain: float = 1.0, bias: float = 0.0) -> dict[str, str]:
-    """`gain` and `bias` turn the network's logit into calibrated log odds."""
-    return {FORMAT: json.dumps({"version": VERSION, "gain": gain, "bias": bias})}
+@dataclass(frozen=True)
+class Calibration:
+    """Turns the network's logit into the log odds of a target."""
+
+    gain: float = 1.0
+    bias: float = 0.0
+    aground: float = 0.0  # added for a box that is surely not on water
+
+    def metadata(self) -> dict[str, str]:
+        return {FORMAT: json.dumps({"version": VERSION, **asdict(self)})}
 
 
 class Scout:
@@ -49,7 +59,10 @@ class Scout:
         try:
             self._session = onnxruntime.InferenceSession(path.read_bytes(), options, [provider])
             stored = json.loads(self._session.get_modelmeta().custom_metadata_map[FORMAT])
-            version, self.gain, self.bias = stored["version"], stored["gain"], stored["bias"]
+            if (version := stored.pop("version")) == VERSION:
+                self.calibration = Calibration(
+                    **{key: float(value) for key, value in stored.items()}
+                )
         except OSError as error:
             raise InputError(f"cannot read the scout {path}: {error.strerror}") from error
         except Exception as error:  # The runtime's errors share no base class.
@@ -57,30 +70,71 @@ class Scout:
         if version != VERSION:
             raise InputError(f"{path} has format version {version}; this release reads {VERSION}")
 
-    def look(self, grey: Array, colour: Array | None = None) -> list[Level]:
-        """Run at full size, then at quarters of it until a ship that fills the frame is small."""
-        levels, scale = [], 1
-        colour = None if colour is None else halved(colour, 3)
-        while True:
-            detail, context = network_input(grey, colour)
-            cells = self._session.run(None, {"detail": detail[None], "context": context[None]})[0][
-                0
-            ]
-            rows, columns = (-(-side // STRIDE) for side in grey.shape)
-            levels.append(Level(cells[:, :rows, :columns], scale))
-            if max(grey.shape) <= 135 or min(grey.shape) < 32:
-                return levels
-            halvings = 2 if max(grey.shape) > 270 or scale == 1 else 1
-            grey, scale = halved(grey, halvings), scale << halvings
-            colour = None if colour is None else halved(colour, halvings)
+    def look(
+        self, grey: Array, colour: Array | None = None, bands: Sequence[tuple[int, int]] = ()
+    ) -> list[Level]:
+        """Run at full size, then smaller until a ship that fills the frame is small.
 
-    def candidates(self, levels: list[Level], shape: tuple[int, ...]) -> Boxes:
+        At full size only the rows of `bands` are searched, if any are given.
+        """
+        colour = None if colour is None else halved(colour, 3)
+        shape = -(-grey.shape[0] // STRIDE), -(-grey.shape[1] // STRIDE)
+        levels = [Level(np.full((8, *shape), _UNSEEN, np.float32), 1)]
+        for top, end in bands or [(0, len(grey))]:
+            first, last = max(top - _MARGIN, 0), end + _MARGIN
+            strip = None if colour is None else colour[min(first // STRIDE, len(colour) - 1) :]
+            cells = self._run(grey[first:last], strip)[:, (top - first) // STRIDE :]
+            wanted = levels[0].cells[:, top // STRIDE : -(-end // STRIDE)]
+            wanted[:] = cells[:, : wanted.shape[1]]
+        while max(grey.shape) > 135 and min(grey.shape) >= 16:
+            halvings = 2 if max(grey.shape) > 270 or len(levels) == 1 else 1
+            grey, colour = (
+                halved(grey, halvings),
+                None if colour is None else halved(colour, halvings),
+            )
+            levels.append(Level(self._run(grey, colour), levels[-1].scale << halvings))
+        return levels
+
+    def _run(self, grey: Array, colour: Array | None) -> Array:
+        detail, context = network_input(grey, colour)
+        cells = self._session.run(None, {"detail": detail[None], "context": context[None]})[0][0]
+        return cells[:, : -(-grey.shape[0] // STRIDE), : -(-grey.shape[1] // STRIDE)]
+
+    def candidates(
+        self, levels: list[Level], shape: tuple[int, ...], horizon: Horizon | None = None
+    ) -> Boxes:
         """Boxes by falling score, down to very faint ones."""
         found = Boxes.join(_peaks(level) for level in levels)
         found = Boxes.of(clipped(found.xywh, shape), scores=found.scores)
         found = found[areas(found.xywh) > 0.5]
-        found = _distinct(found[np.argsort(-found.scores, kind="stable")[:MAX_CANDIDATES]])
-        return Boxes.of(found.xywh, scores=expit(self.gain * found.scores + self.bias))
+        fit = self.calibration
+        odds = (
+            fit.gain * found.scores
+            + fit.bias
+            + fit.aground * aground(found.xywh, levels, shape, horizon)
+        )
+        found = Boxes.of(found.xywh, scores=expit(np.clip(odds, -20, 20)))
+        return _distinct(found[np.argsort(-odds, kind="stable")[:MAX_CANDIDATES]])
+
+
+def aground(
+    xywh: Array, levels: list[Level], shape: tuple[int, ...], horizon: Horizon | None
+) -> Array:
+    """From 0 to 1: how surely each box stands in the sky or on land.
+
+    The horizon and the water map must both say so, so a wrong horizon alone costs a boat nothing.
+    """
+    if horizon is None:
+        return np.zeros(len(xywh))
+    feet = xywh[:, :2] + xywh[:, 2:] * (0.5, 1)
+    above = (horizon.row_at(feet[:, 0], shape[1]) - feet[:, 1] - 3) / (0.03 * shape[0])
+    level = levels[:2][-1]
+    water = cv2.dilate(np.ascontiguousarray(level.cells[channel.WATER]), None)
+    columns, rows = (
+        np.clip(feet // (STRIDE * level.scale), 0, np.array(water.shape[::-1]) - 1).astype(int).T
+    )
+    dry = expit(-np.minimum(water[rows, columns], 20))
+    return np.clip(above, 0, 1) * min(1, horizon.confidence / 0.3) * dry
 
 
 def _peaks(level: Level) -> Boxes:

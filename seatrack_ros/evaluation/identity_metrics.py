@@ -48,7 +48,7 @@ def first_detections(frames: list[Pair], times_s: list[float]) -> dict[str, floa
     appeared: dict[int, float] = {}
     waits: dict[int, float] = {}
     for (found, truth), time_s in zip(frames, times_s, strict=True):
-        hits = (iou(truth.xywh, found.xywh) >= MATCH_IOU).any(axis=1)
+        hits = iou(truth.xywh, found.xywh).max(axis=1, initial=0) >= MATCH_IOU
         for identity, hit in zip(truth.ids, hits, strict=True):
             since = appeared.setdefault(identity, time_s)
             if hit:

@@ -21,7 +21,7 @@ def judge(found: Boxes, truth: Array, ignored: Array) -> Array:
 
 
 def on_ignored(xywh: Array, ignored: Array) -> Array:
-    return (share_inside(xywh, ignored) >= 0.5).any(axis=1)
+    return share_inside(xywh, ignored).max(axis=1, initial=0) >= 0.5
 
 
 def average_precision(frames: Iterable[tuple[Boxes, Array, Array]]) -> float | None:

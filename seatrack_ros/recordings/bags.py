@@ -1,7 +1,10 @@
 """One image topic of a ROS 1 or ROS 2 bag as a recording."""
 
+import shutil
+import tempfile
+import weakref
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,14 +23,15 @@ from seatrack_ros.recordings.messages import (
     stamp_ns,
 )
 from seatrack_ros.recordings.recording import NANOSECONDS, Frame, Recording, log
+from seatrack_ros.recordings.salvage import salvage
 
 _OUR_PICTURES = ("/debug_image", "/plan_image")
 
 
 class Bag(Recording):
     def __init__(self, path: Path, topic: str, band: str, default_fps: float) -> None:
-        self.path = path
-        with self._reader() as reader:
+        self.path, self._files = path, [path]
+        with self._open_or_salvage() as reader:
             self.types = {c.topic: c.msgtype for c in reader.connections if c.msgcount}
             images = [
                 name for name, kind in self.types.items() if kind in (IMAGE, COMPRESSED_IMAGE)
@@ -76,23 +80,33 @@ class Bag(Recording):
                     for connection, time, raw in stored if chosen else ():
                         yield connection.topic, time, reader.deserialize(raw, connection.msgtype)
                         count += 1
-            except Exception as error:  # Each storage and codec raises its own kind.
+            except Exception as error:
                 if not count:
                     raise InputError(f"cannot read the bag {self.path}: {error}") from error
                 log.warning("%s is damaged after message %d: %s", self.path, count, error)
 
-    @contextmanager
-    def _reader(self) -> Iterator[AnyReader]:
+    def _reader(self) -> closing[AnyReader]:
+        reader = AnyReader(self._files, default_typestore=typestore())
+        reader.open()
+        return closing(reader)
+
+    def _open_or_salvage(self) -> closing[AnyReader]:
         try:
-            reader = AnyReader([self.path], default_typestore=typestore())
-            reader.open()
+            return self._reader()
+        except Exception as error:  # Each storage and codec raises its own kind.
+            refusal = f"cannot open the bag {self.path}: {' '.join(str(error).split())}"
+        scratch = tempfile.mkdtemp(prefix="seatrack-")
+        weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
+        self._files = salvage(self.path, Path(scratch))
+        try:
+            reader = self._reader()
         except Exception as error:
-            raise InputError(
-                f"cannot open the bag {self.path}: {error} "
-                "(if it was cut off, try `ros2 bag reindex` or `mcap recover`)"
-            ) from error
-        with closing(reader):
-            yield reader
+            raise InputError(refusal) from error
+        log.warning(
+            "%s was cut off or not closed; what came after its last whole message is lost",
+            self.path,
+        )
+        return reader
 
     def _choose(self, images: list[str], topic: str, band: str) -> str:
         if topic:

@@ -32,8 +32,8 @@ def open_source(
             return ImageFolder(folder, files, fps)
     if band and (path / band).is_dir():
         return open_source(path / band, topic, "", fps)
-    if any(file.suffix in _BAG_SUFFIXES for file in path.iterdir()):
-        raise InputError(f"{path} has no metadata.yaml; name a bag file in it, or reindex it")
+    if any(file.suffix in (".mcap", ".db3") for file in path.iterdir()):
+        return Bag(path, topic, band, fps)
     raise InputError(f"{path} holds no images, video.* or bag")
 
 

@@ -18,7 +18,7 @@ class Table:
 def read_table(path: Path) -> Table:
     """Split on semicolons, tabs, commas or spaces. Lines of words above the numbers are headers."""
     header: list[str] = []
-    rows = []
+    rows: list[tuple[str, list[float]]] = []
     for index, line in enumerate(read_text(path).splitlines(), 1):
         cells = _cells(line.strip().removeprefix("#") if not rows else line.partition("#")[0])
         numbers = [_number(cell) for cell in cells]

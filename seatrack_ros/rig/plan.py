@@ -11,6 +11,7 @@ from seatrack_ros.rig.geometry import direction, wrapped
 from seatrack_ros.rig.situation import Report, Situation
 
 _RING, _FIELD, _DANGER = (95, 85, 75), (170, 140, 90), (60, 60, 255)
+_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,12 @@ def plan_shapes(situation: Situation, radius_m: float) -> list[Shape]:
         edge = _arc(left, float(wrapped(right - left))) * radius_m * (1 - 0.06 * index)
         shapes.append(Shape("cameras", np.vstack([[0, 0], edge, [0, 0]]), _FIELD))
         shapes.append(Shape("cameras", edge[:1], _FIELD, camera))
-    for contact in situation.contacts:
-        shapes += _contact_shapes(contact, situation.heading_deg or 0.0, radius_m)
+    for row, contact in enumerate(situation.contacts):
+        colour = _DANGER if contact.steady else colour_of(contact.identity)
+        shapes += _contact_shapes(contact, colour, situation.heading_deg or 0.0, radius_m)
+        if row < _LISTED:  # A list astern stays readable when the contacts crowd together.
+            place = np.array([[-0.3 - 0.065 * row, 1.04]]) * radius_m
+            shapes.append(Shape("list", place, colour, _description(contact, situation)))
     return shapes
 
 
@@ -52,19 +57,18 @@ def plan_picture(shapes: list[Shape], radius_m: float, side: int = 640) -> Array
     return picture
 
 
-def _contact_shapes(contact: Report, heading_deg: float, radius_m: float) -> list[Shape]:
-    colour = _DANGER if contact.steady else colour_of(contact.identity)
+def _contact_shapes(
+    contact: Report, colour: Colour, heading_deg: float, radius_m: float
+) -> list[Shape]:
     along = direction(np.radians(contact.bearing_deg - heading_deg))[:2]
     reach_m = min(contact.range_m or radius_m, radius_m)
-    label = f"{contact.identity % 1000} {'+'.join(contact.tracks) or 'unseen'}"
-    label += f" {contact.range_m:.0f}m" if contact.range_m else ""
     shapes = [
         Shape("rays", np.outer([0, reach_m], along), colour),
         Shape(
             "labels",
-            along[None] * reach_m - (0, radius_m / 40),
+            along[None] * reach_m - (0, radius_m / 50),
             colour,
-            label + " STEADY" * contact.steady,
+            str(contact.identity % 1000),
         ),
     ]
     if contact.range_m and contact.range_error_m:
@@ -73,6 +77,15 @@ def _contact_shapes(contact: Report, heading_deg: float, radius_m: float) -> lis
     if len(contact.trail) > 1:
         shapes.append(Shape("trails", contact.trail[:, :2], colour))
     return shapes
+
+
+def _description(contact: Report, situation: Situation) -> str:
+    bearing = f"{contact.bearing_deg:05.1f}{'R' if situation.heading_deg is None else 'T'}"
+    distance = f"{contact.range_m:.0f} m" if contact.range_m else "no range"
+    cameras = "+".join(contact.tracks) or "unseen"
+    return (
+        f"{contact.identity % 1000}  {bearing}  {distance}  {cameras}" + "  STEADY" * contact.steady
+    )
 
 
 def _arc(start: float, sweep: float) -> Array:

@@ -2,7 +2,6 @@
 
 from collections import deque
 from dataclasses import dataclass
-
 from typing import Any
 
 import numpy as np

@@ -28,7 +28,8 @@ def published_design(weights: str, kernelized: bool) -> Design:
         new_filter=KernelFilter if kernelized else WeightedFilter,
         penalty=1.0,
         rate=0.0075,
-        resizes=False,
+        cells=48,
+        reshapes=False,
         learns_above=0.0,
         lost_below=0.0,
         searches=False,
@@ -38,5 +39,7 @@ def published_design(weights: str, kernelized: bool) -> Design:
 
 def new_bridge() -> Follower:
     """A cheap filter for the few frames in which the detector misses a track."""
-    design = Design(cells=24, least_context_px=24.0, resizes=False, lost_below=0.45, searches=False)
+    design = Design(
+        cells=24, least_context_px=24.0, reshapes=False, lost_below=0.45, searches=False
+    )
     return CorrelationFollower(design)

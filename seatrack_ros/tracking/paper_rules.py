@@ -31,8 +31,8 @@ def in_largest_region(points: Array, shape: tuple[int, ...], dilation_px: int) -
 
 
 def enclosing_roi(points: Array, sizes: Array) -> Array:
-    """The least rectangle around the keypoints, each a disc of its own scale."""
-    radii = sizes[:, None] / 2
+    """The least rectangle around the keypoints, with half of each one's scale to spare."""
+    radii = sizes[:, None] / 4
     return enclosing(np.vstack([points - radii, points + radii]))
 
 

@@ -1,5 +1,7 @@
 """Cutting a patch of any size out of a frame, at a cost that does not depend on the size."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -7,13 +9,18 @@ from seatrack_ros.boxes import Array
 from seatrack_ros.imaging.pyramid import halved
 
 
-def resampled(grey: Array, centre: Array, extent: Array, side: int) -> Array:
-    """The region of that centre and extent as a square of floats. Edges repeat outwards."""
+def turning(angle: float) -> Array:
+    cosine, sine = math.cos(angle), math.sin(angle)
+    return np.array([[cosine, -sine], [sine, cosine]])
+
+
+def resampled(grey: Array, centre: Array, extent: Array, angle: float, side: int) -> Array:
+    """The region of that centre, extent and angle as a square of floats. Edges repeat outwards."""
     # A large region is sampled twice as finely and averaged, against aliasing.
     halvings = int(extent.max() > 1.5 * side)
-    step = extent / (side << halvings)
-    corner = centre - extent / 2 + step / 2 - 0.5
-    matrix = np.array([[step[0], 0, corner[0]], [0, step[1], corner[1]]])
+    steps = turning(angle) * extent / (side << halvings)
+    corner = centre - 0.5 - steps.sum(axis=1) * ((side << halvings) - 1) / 2
+    matrix = np.column_stack([steps, corner])
     flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
     size = (side << halvings,) * 2
     patch = cv2.warpAffine(grey, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
@@ -23,4 +30,4 @@ def resampled(grey: Array, centre: Array, extent: Array, side: int) -> Array:
 def vertex(before: float, peak: float, after: float) -> float:
     """How far a parabola through three neighbours peaks from the middle one."""
     bend = before - 2 * peak + after
-    return float(np.clip(0.5 * (before - after) / bend, -0.5, 0.5)) if bend < 0 else 0.0
+    return float(min(max(0.5 * (before - after) / bend, -0.5), 0.5)) if bend < 0 else 0.0

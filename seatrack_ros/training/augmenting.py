@@ -55,7 +55,7 @@ def add_specks(crop: Example, rng: np.random.Generator) -> None:
     for _ in range(rng.integers(2, 14)):
         length = log_uniform(rng, 1, 14)
         axes = int(length), int(length * rng.uniform(0.03, 0.35))
-        level = float(4 + ripple) * rng.normal(0.3, 0.9)
+        level = float(2.5 + 1.3 * ripple) * rng.normal(0.3, 0.9)
         cv2.ellipse(
             specks,
             rng.integers(0, len(specks), 2).tolist(),
@@ -66,10 +66,26 @@ def add_specks(crop: Example, rng: np.random.Generator) -> None:
             level,
             -1,
         )
-    specks = cv2.GaussianBlur(specks, (0, 0), rng.uniform(0.5, 1.5))
-    crop.image = cv2.add(
-        crop.image, specks if crop.image.ndim == 2 else cv2.merge([specks] * 3), dtype=cv2.CV_8U
-    )
+    _add(crop, cv2.GaussianBlur(specks, (0, 0), rng.uniform(0.5, 1.5)))
+
+
+def add_lights(crop: Example, rng: np.random.Generator) -> None:
+    """Roofs, lamps and birds: like small boats in all but their place, well clear of the water."""
+    if crop.water is None:
+        return
+    rows, columns = np.nonzero(cv2.dilate(crop.water[::4, ::4], np.ones((5, 3), np.uint8)) == 0)
+    spots = np.zeros(crop.water.shape, np.float32)
+    for index in rng.integers(len(rows), size=rng.integers(1, 7)) if len(rows) else ():
+        width, height = int(log_uniform(rng, 2, 16)), int(log_uniform(rng, 2, 8))
+        x, y = 4 * columns[index], 4 * rows[index]
+        level = log_uniform(rng, 15, 110) * rng.choice([-1, 1, 1])
+        spots[max(y - height, 0) : y, x : x + width] = level
+    _add(crop, cv2.GaussianBlur(spots, (0, 0), rng.uniform(0.5, 1.5)))
+
+
+def _add(crop: Example, change: Array) -> None:
+    change = change if crop.image.ndim == 2 else cv2.merge([change] * 3)
+    crop.image = cv2.add(crop.image, change, dtype=cv2.CV_8U)
 
 
 def add_shore(crop: Example, land: Array, rng: np.random.Generator) -> None:

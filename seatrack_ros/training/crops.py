@@ -8,7 +8,13 @@ import cv2
 import numpy as np
 
 from seatrack_ros.boxes import Array, areas, around, centres, clipped
-from seatrack_ros.training.augmenting import add_own_ship, add_shore, add_specks, as_another_camera
+from seatrack_ros.training.augmenting import (
+    add_lights,
+    add_own_ship,
+    add_shore,
+    add_specks,
+    as_another_camera,
+)
 from seatrack_ros.training.examples import Example
 from seatrack_ros.training.pasting import paste
 from seatrack_ros.training.scenes.textures import log_uniform
@@ -56,6 +62,8 @@ class CropSampler:
             add_shore(example, self._land[int(rng.integers(len(self._land)))], rng)
         if rng.random() < 0.3:
             add_specks(example, rng)
+        if rng.random() < 0.45:
+            add_lights(example, rng)
         if self._sprites and rng.random() < 0.5:
             for index in rng.integers(len(self._sprites), size=rng.integers(1, 6)):
                 paste(example, self._sprites[index], rng)

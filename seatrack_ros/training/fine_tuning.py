@@ -6,7 +6,7 @@ import numpy as np
 from tqdm import tqdm
 
 from seatrack_ros.detection.guided import SCOUT_FILE, WORDS_FILE, GuidedDetector, model_folder
-from seatrack_ros.detection.scout import Scout, scout_metadata
+from seatrack_ros.detection.scout import Scout
 from seatrack_ros.errors import InputError
 from seatrack_ros.evaluation.paper_metrics import share
 from seatrack_ros.evaluation.precision import average_precision, judge
@@ -54,7 +54,7 @@ def fine_tune(
     network = load_network(model_folder(settings.guided) / SCOUT_FILE)
     train_scout(network, sampler, steps, _RATE)
     folder.mkdir()
-    save_network(network, folder / SCOUT_FILE, scout_metadata(start.scout.gain, start.scout.bias))
+    save_network(network, folder / SCOUT_FILE, start.scout.calibration.metadata())
     candidates = gather_candidates(Scout(folder / SCOUT_FILE), sampler, 4 * steps)
     reweighted(start.words, *candidates, share=0.5).save(folder / WORDS_FILE)
     return {

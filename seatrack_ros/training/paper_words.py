@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable
 
 import numpy as np
-from sklearn.cluster import MiniBatchKMeans
+from sklearn.cluster import KMeans
 from tqdm import tqdm
 
 from seatrack_ros.boxes import Array, contains
@@ -55,9 +55,7 @@ def cluster_classes(
                 f"words; label more frames or lower --{name}-words"
             )
         start = "k-means++" if count <= 1000 else "random"  # The first is slow for many words.
-        kmeans = MiniBatchKMeans(
-            count, init=start, batch_size=4096, n_init=1, max_iter=10, random_state=seed
-        )
+        kmeans = KMeans(count, init=start, n_init=1, max_iter=12, random_state=seed)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Repeated descriptors only give repeated words.
             words.append(kmeans.fit(descriptors).cluster_centers_.round())

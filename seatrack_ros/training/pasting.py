@@ -13,7 +13,7 @@ def least_contrast(xywh: Array, clutter: Array) -> Array:
 
     Teaching fainter ones makes the scout see boats in every ripple.
     """
-    return np.maximum(clutter, 2.5) * np.maximum(14 / np.sqrt(areas(xywh)), 1.2) + 4
+    return np.maximum(clutter, 2.5) * np.maximum(14 / np.sqrt(areas(xywh)), 0.8) + 4
 
 
 def cut_outs(examples: list[Example], most: int, rng: np.random.Generator) -> list[Array]:
@@ -47,6 +47,8 @@ def paste(crop: Example, sprite: Array, rng: np.random.Generator) -> None:
     """Add the cut-out to the crop and its labels, if there is free water where it would show."""
     if (spot := _waterline(crop, rng)) is None:
         return
+    if crop.horizon and max(crop.horizon) < -1000:  # From the air, a boat may point any way.
+        sprite = _turned(sprite, rng.uniform(0, 360))
     length = 85 * 0.06 ** rng.uniform(0, 1) ** 1.2
     size = np.array(sprite.shape[1::-1]) * length / max(sprite.shape) * rng.uniform(0.75, 1.25, 2)
     width, height = np.maximum(size, 2).round().astype(int).tolist()
@@ -71,6 +73,15 @@ def paste(crop: Example, sprite: Array, rng: np.random.Generator) -> None:
         crop.targets = np.vstack([crop.targets, padded(box, 0.6)])
         if crop.water is not None:
             crop.water[window(box, crop.water.shape)][alpha[..., 0] > 0.5] = 0
+
+
+def _turned(sprite: Array, degrees: float) -> Array:
+    side = int(np.hypot(*sprite.shape[:2]))
+    matrix = cv2.getRotationMatrix2D((sprite.shape[1] / 2, sprite.shape[0] / 2), degrees, 1)
+    matrix[:, 2] += (side - np.array(sprite.shape[1::-1])) / 2
+    turned = cv2.warpAffine(sprite, matrix, (side, side))
+    x, y, width, height = cv2.boundingRect(turned[..., 3])
+    return turned[y : y + height, x : x + width]
 
 
 def _waterline(crop: Example, rng: np.random.Generator) -> tuple[int, int] | None:

@@ -7,6 +7,7 @@ from tqdm import trange
 
 from seatrack_ros.detection.scout_input import HEAT
 from seatrack_ros.training.crops import CropSampler
+from seatrack_ros.training.muon import Muon
 from seatrack_ros.training.network import ScoutNetwork
 from seatrack_ros.training.objective import CELL_CENTRES, loss, teaching
 
@@ -16,18 +17,10 @@ BATCH = 24
 def train_scout(network: ScoutNetwork, sampler: CropSampler, steps: int, rate: float) -> None:
     """Train in place, leaving the running average of the weights."""
     network.to(memory_format=torch.channels_last).train()
-    decayed = [p for p in network.parameters() if p.ndim > 1]
-    others = [p for p in network.parameters() if p.ndim == 1]
-    optimiser = torch.optim.AdamW(
-        [{"params": decayed, "weight_decay": 0.05}, {"params": others, "weight_decay": 0}],
-        lr=rate,
-        betas=(0.9, 0.99),
-        fused=True,
-    )
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser,
-        lambda step: min((step + 1) / min(150, steps / 8), 1, 1.6 * (1.01 - step / steps)),
-    )
+    inner = {n: p for n, p in network.named_parameters() if p.ndim > 1 and "head" not in n}
+    others = [p for name, p in network.named_parameters() if name not in inner]
+    muon = Muon(inner.values(), decay=0.05)
+    adam = torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0, fused=True)
     keep = 1 - min(0.5, 60 / steps)
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(keep), use_buffers=True)
     progress = trange(steps, desc="training the scout", leave=False, disable=None)
@@ -39,11 +32,13 @@ def train_scout(network: ScoutNetwork, sampler: CropSampler, steps: int, rate: f
         )
         cells = network(detail, context)
         cost = loss(cells, wanted, weight)
-        optimiser.zero_grad()
+        network.zero_grad()
         cost.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 10)
-        optimiser.step()
-        schedule.step()
+        now = rate * min((step + 1) / min(100, steps / 8), 1, 1.6 * (1.01 - step / steps))
+        adam.param_groups[0]["lr"] = now
+        adam.step()
+        muon.step(now)
         if step % 4 == 0:
             average.update_parameters(network)
         alarms = cells[:, HEAT].detach().sigmoid() * (1 - wanted[:, HEAT]) * (weight[:, HEAT] == 1)

@@ -41,7 +41,7 @@ class Backdrop:
         self._waves = Texture(rng, rng.uniform(0.9, 1.7), rng.uniform(25, 90))
         self._texel_m = log_uniform(rng, 0.03, 0.25)
         self._steepness = rng.uniform(0.07, 0.2) + 0.2 * weather.roughness
-        self._sun = rng.uniform(-150, 150) * pixel, log_uniform(rng, 30, 300) * pixel
+        self._sun = rng.uniform(-150, 150) * pixel, log_uniform(rng, 30, 450) * pixel
         self._sky_depth = log_uniform(rng, 40, 500) * pixel
         self._cloud = log_uniform(rng, 1.5, 8) * pixel, rng.uniform(0.12, 0.6)
         self._cloud_edge = log_uniform(rng, 0.3, 2.5)
@@ -53,7 +53,7 @@ class Backdrop:
         self._ridges = [
             Ridge(
                 height=tallest * rng.uniform(0.5, 1) / (1 + layer),
-                length=log_uniform(rng, 2, 12) * pixel,
+                length=max(log_uniform(rng, 2, 12) * pixel, tallest / 5),
                 grain=log_uniform(rng, 0.8, 3) * pixel,
                 lift=rng.uniform(-0.1, 1.4),
                 haze=rng.uniform(0, 0.85) / (1 + layer),

@@ -1,6 +1,7 @@
 """Random vessels and buoys as flat faces, one unit long: x to the bow, y to port, z up."""
 
 from dataclasses import dataclass
+from typing import SupportsIndex
 
 import numpy as np
 
@@ -108,7 +109,9 @@ class _Yard:
         self.prism(waterline, deck, paint, self.rng.uniform(0.3, 0.9), ports)
         return freeboard
 
-    def decks(self, x: float, z: float, size: tuple[float, float, float], count: int) -> float:
+    def decks(
+        self, x: float, z: float, size: tuple[float, float, float], count: SupportsIndex
+    ) -> float:
         length, width, height = size
         ports = int(self.rng.uniform(0.5, 1.1) / height)
         for _ in range(count):

@@ -119,6 +119,7 @@ def varied_scene(seed: int, band: str, size: tuple[int, int]) -> Scene:
         pixels = (
             log_uniform(rng, 3, 22) if kind == "buoy" else 110 * 0.05 ** rng.uniform(0, 1) ** 1.2
         )
+        pixels *= 1.5 if aerial else 1
         pixels *= 3 if rng.random() < 0.06 else 1
         scene.vessels.append(
             Vessel(

@@ -1,0 +1,103 @@
+import cv2
+import numpy as np
+import pytest
+from pictures import BOAT, best_overlap, sea, sea8, texture
+
+from seatrack_ros.boxes import Boxes
+from seatrack_ros.detection.guided import GuidedDetector
+from seatrack_ros.detection.scan import Scan
+from seatrack_ros.detection.scout import Level, aground
+from seatrack_ros.evaluation.precision import average_precision, judge
+from seatrack_ros.imaging.horizon import Horizon
+from seatrack_ros.pipeline import Pipeline
+from seatrack_ros.settings import GuidedSettings, band_settings
+from seatrack_ros.training.scenes.presets import sea_scene
+
+
+def detect(image, band="ir", **values):
+    return Pipeline(band_settings(band, values)).detect(image)
+
+
+@pytest.mark.parametrize("band", ["ir", "vis"])
+def test_accuracy_on_fixed_seeds_does_not_drop(band):
+    pipeline, frames, errors = Pipeline(band_settings(band)), [], []
+    for seed in range(20):
+        shot = sea_scene(seed, vis_size=(800, 450)).shoot(band, 30)
+        result = pipeline.detect(shot.image, min_score=0)
+        frames.append((result.tracks, shot.targets.xywh, shot.ignored.xywh))
+        line = result.horizon or Horizon(1e3, 1e3)
+        errors.append(np.abs(np.subtract([line.left, line.right], shot.view.horizon())).mean())
+    false = [(judge(found[found.scores >= 0.5], *rest) == 0).sum() for found, *rest in frames]
+    assert average_precision(frames) > 0.9
+    assert np.mean(false) < 0.3
+    assert np.median(errors) < 1
+
+
+@pytest.mark.parametrize("black_hot", [False, True])
+def test_a_200_count_target_is_found_and_bad_pixels_are_not(black_hot):
+    counts = 29_000 + (sea(BOAT, noise=3) - 70) * 200 / 120 * (-1 if black_hot else 1)
+    counts[200, 50], counts[180, 260] = 65535, 0
+    found = detect(counts.astype(np.uint16)).tracks
+    assert len(found) == 1
+    assert best_overlap(found, BOAT) > 0.5
+
+
+def test_a_target_needs_no_horizon():
+    result = detect(sea8(BOAT + (0, 60, 0, 0))[110:])
+    assert result.horizon is None
+    assert best_overlap(result.tracks, BOAT - (0, 50, 0, 0)) > 0.5
+
+
+def test_a_tilted_horizon():
+    turned = cv2.warpAffine(
+        sea8(),
+        cv2.getRotationMatrix2D((159.5, 99.5), 10, 1),
+        (320, 256),
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+    horizon, rise = detect(turned).horizon, 160 * np.tan(np.radians(10))
+    assert (horizon.left, horizon.right) == pytest.approx((100 + rise, 100 - rise), abs=1.5)
+
+
+def test_a_wrong_horizon_costs_nothing_on_water():
+    cells = np.full((8, 32, 40), 9, np.float32)
+    wrong = Horizon(250, 250)
+    assert aground(BOAT[None], [Level(cells, 1)], (256, 320), wrong) < 1e-3
+    assert aground(BOAT[None], [Level(-cells, 1)], (256, 320), wrong) > 0.99
+
+
+def test_masks_by_polygon_and_by_image(tmp_path):
+    other = BOAT + (-100, 40, 0, 0)
+    mask = np.full((64, 80), 255, np.uint8)
+    mask[:, 30:] = 0
+    cv2.imwrite(str(tmp_path / "mask.png"), mask)
+    assert len(detect(sea8(BOAT, other)).tracks) == 2
+    for given in (
+        {"polygons": "120,0 320,0 320,256 120,256"},
+        {"image": str(tmp_path / "mask.png")},
+    ):
+        found = detect(sea8(BOAT, other), mask=given).tracks
+        assert len(found) == 1
+        assert best_overlap(found, other) > 0.5
+
+
+def test_words_see_keypoints_on_a_box_and_leave_a_speck_alone():
+    detector = GuidedDetector(GuidedSettings())
+    boxes = Boxes.of([[40, 40, 60, 30], [150, 50, 3, 2]], scores=0.6)
+    large, speck = detector.appearances(texture(0, (128, 256), grain=8), boxes.xywh)
+    assert len(large.keypoints.inside(np.array([38, 38, 64, 34]))) == len(large.keypoints) > 2
+    assert (len(speck.keypoints), speck.evidence) == (0, 0)
+    assert detector.weighed(boxes, np.array([large.evidence, 0])).scores[1] == pytest.approx(0.6)
+
+
+def test_the_scan_always_covers_horizon_and_targets_and_soon_covers_all():
+    scan, last_seen = Scan(), np.zeros(1080)
+    for frame in range(90):
+        searched = np.zeros(1080, bool)
+        for top, end in scan.bands(1080, 1 / 30, Horizon(400, 420), np.array([[0, 900, 30, 12]])):
+            searched[top:end] = True
+        assert searched[395:425].all() and searched[900:912].all()
+        assert frame == 0 or searched.mean() < 0.4
+        last_seen[searched] = frame
+        assert (frame - last_seen[420:]).max() <= 9
+        assert (frame - last_seen).max() <= 36
