@@ -36,7 +36,7 @@ def nodes(context):
     playing |= {
         "bands": ",".join(bands),
         "lock_step": on["lock_step"],
-        "listeners": 1 + on["score"],
+        "evaluators": on["score"] * (2 if given["rig"] else 1),
     }
     player = Node(executable="player", parameters=[playing], **common)
     judged = {band: {} for band in bands} | ({"": {"rig": given["rig"]}} if given["rig"] else {})

@@ -148,7 +148,8 @@ class PlayerSettings:
     lock_step: bool = setting(
         False, "Send a frame once the last one's detections came.", fixed=True
     )
-    listeners: int = setting(1, "Image subscribers to wait for in each band.", (0, 100), fixed=True)
+    wait: bool = setting(True, "Start only once someone listens to the images.", fixed=True)
+    evaluators: int = setting(0, "Evaluators to wait for in each band.", (0, 100), fixed=True)
     patience_s: float = setting(60.0, "How long to wait for a tracker.", (0.1, 86400.0))
     clock: bool = setting(True, "Publish `/clock`.", fixed=True)
 

@@ -25,7 +25,7 @@ def run_nodes(bag: Path, out: Path) -> None:
     nodes.append(NodeProcess("fusion", "", {"rig": rig}))
     judges = [NodeProcess("evaluator", band, {"out": out / band}) for band in ("ir", "vis")]
     judges.append(NodeProcess("evaluator", "", {"out": out / "fused", "rig": rig, "video": True}))
-    playing = {"source": bag, "bands": "ir,vis", "lock_step": True, "listeners": 2}
+    playing = {"source": bag, "bands": "ir,vis", "lock_step": True, "evaluators": 2}
     nodes += [*judges, NodeProcess("player", "", playing)]
     try:
         with tqdm(

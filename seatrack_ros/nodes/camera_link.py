@@ -11,7 +11,7 @@ from rclpy.serialization import deserialize_message
 
 from seatrack_ros.errors import BadFrame
 from seatrack_ros.nodes.shell import WALL_CLOCK, message_class
-from seatrack_ros.recordings.messages import COMPRESSED_IMAGE, IMAGE
+from seatrack_ros.recordings.messages import COMPRESSED_IMAGE, IMAGE, OUR_PICTURES
 from seatrack_ros.settings import InputSettings
 
 try:
@@ -50,7 +50,7 @@ class CameraLink:
             name
             for name, kinds in self._node.get_topic_names_and_types()
             if {IMAGE, COMPRESSED_IMAGE} & set(kinds) and self._node.count_publishers(name)
-            if not name.endswith("/debug_image")
+            if not name.endswith(OUR_PICTURES)
         ]
         return f"no frames on {self.topic}; image topics present: {', '.join(present) or 'none'}"
 

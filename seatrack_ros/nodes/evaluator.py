@@ -30,16 +30,19 @@ class Evaluator(Shell[EvaluatorSettings]):
         )
         self._played: dict[str, int] = {}
         self._ended_at = 0.0
-        for prefix in self._judge.prefixes:
-            self.create_subscription(
-                UInt64, f"{prefix}frames_played", partial(self._on_end, prefix), LATCHED
-            )
         self._metrics = self.create_publisher(DiagnosticArray, "metrics", 10)
         self.create_timer(
             1.0, lambda: self._publish("running", self._judge.running()), clock=WALL_CLOCK
         )
 
     def run(self) -> None:
+        inputs = [self.resolve_topic_name(topic) for topic in self._judge.inputs]
+        self.spin_until(lambda: all(map(self.count_publishers, inputs)) or self._finished())
+        # The player waits for this subscription, so no first answer is sent before it can be heard.
+        for prefix in self._judge.prefixes:
+            self.create_subscription(
+                UInt64, f"{prefix}frames_played", partial(self._on_end, prefix), LATCHED
+            )
         self.spin_until(self._finished)
         if self._film:
             self._film.close()

@@ -32,7 +32,7 @@ class BandJudge:
         labels = read_labels(Path(settings.labels).expanduser()) if settings.labels else None
         self._live, self._samples = LiveScores(labels), SampleFrames()
         self.heard_at: float | None = None
-        self.prefixes, self.pictures = [""], ["debug_image"]
+        self.prefixes, self.inputs, self.pictures = [""], ["detections"], ["debug_image"]
         self._camera = CameraLink(node, settings.image_topic, self._on_frame, InputSettings(), 30)
         node.create_subscription(Detection2DArray, "detections", self._on_detections, _DEEP)
         if not labels:
@@ -75,6 +75,7 @@ class ContactJudge:
         self._scores, self._plans = ContactScores(cameras), SampleFrames()
         self.heard_at: float | None = None
         self.prefixes = [f"{name}/" for name in cameras]
+        self.inputs = [*(f"{name}/detections" for name in cameras), "contact_details"]
         self.pictures = [*(f"{name}/debug_image" for name in cameras), "plan_image"]
         for name in cameras:
             node.create_subscription(

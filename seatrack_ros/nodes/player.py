@@ -40,7 +40,7 @@ class Stream:
         self.images = node.create_publisher(Image, f"{prefix}image_raw", 10)
         self._infos = node.create_publisher(CameraInfo, f"{prefix}camera_info", 10)
         self._labels = node.create_publisher(Detection2DArray, f"{prefix}ground_truth", 100)
-        self._ends = node.create_publisher(UInt64, f"{prefix}frames_played", LATCHED)
+        self.ends = node.create_publisher(UInt64, f"{prefix}frames_played", LATCHED)
         self.answers = node.resolve_topic_name(f"{prefix}detections")
         if settings.lock_step:
             node.create_subscription(Detection2DArray, self.answers, self._on_answer, 10)
@@ -59,8 +59,8 @@ class Stream:
         self.images.publish(messages.image(header, image))
 
     def end(self) -> None:
-        self._ends.publish(UInt64(data=self.sent))
-        for publisher in (self.images, self._labels, self._ends):
+        self.ends.publish(UInt64(data=self.sent))
+        for publisher in (self.images, self._labels, self.ends):
             publisher.wait_for_all_acked(Duration(seconds=3))
 
     def _on_answer(self, message: Any) -> None:
@@ -159,19 +159,20 @@ class Player(Shell[PlayerSettings]):
         self.spin_until(lambda: time.monotonic() >= moment, step_s=0.002)
 
     def _await_listeners(self, stream: Stream) -> None:
-        wanted = self.settings.listeners
-
-        def ready() -> bool:
-            answered = not self.settings.lock_step or self.count_publishers(stream.answers)
-            return bool(answered) and stream.images.get_subscription_count() >= wanted
-
-        self._await(ready, f"{wanted} subscriber(s) to {stream.images.topic_name}")
+        settings, images = self.settings, stream.images
+        if settings.wait:
+            self._await(images.get_subscription_count, f"a subscriber to {images.topic_name}")
+        if settings.lock_step:
+            self._await(lambda: self.count_publishers(stream.answers), stream.answers)
+        self._await(
+            lambda: stream.ends.get_subscription_count() >= settings.evaluators, "the evaluators"
+        )
 
     def _await_answer(self, stream: Stream) -> None:
         if self.settings.lock_step:
             self._await(lambda: stream.awaited_ns < 0, f"{stream.answers} of frame {stream.sent}")
 
-    def _await(self, done: Callable[[], bool], what: str) -> None:
+    def _await(self, done: Callable[[], Any], what: str) -> None:
         deadline = time.monotonic() + self.settings.patience_s
         self.spin_until(lambda: done() or time.monotonic() > deadline)
         if not (done() or stopping.is_set()):

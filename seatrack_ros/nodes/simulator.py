@@ -24,7 +24,7 @@ class Simulator(Shell[SimulatorSettings]):
             Detection2DArray, f"{self._head.camera}/ground_truth", 10
         )
         self._feedback = self.create_publisher(JointState, rig.vessel.head.topic, 10)
-        self.create_subscription(JointState, "cmd", self._on_command, 10)
+        self.create_subscription(JointState, "cmd", self._on_command, 1)
         self.create_timer(0.05, self._tick)
 
     def _on_command(self, message: Any) -> None:

@@ -20,12 +20,11 @@ from seatrack_ros.recordings.messages import (
     IMAGE,
     IMU,
     JOINT_STATE,
+    OUR_PICTURES,
     stamp_ns,
 )
 from seatrack_ros.recordings.recording import NANOSECONDS, Frame, Recording, log
 from seatrack_ros.recordings.salvage import salvage
-
-_OUR_PICTURES = ("/debug_image", "/plan_image")
 
 
 class Bag(Recording):
@@ -37,7 +36,7 @@ class Bag(Recording):
                 name for name, kind in self.types.items() if kind in (IMAGE, COMPRESSED_IMAGE)
             ]
             copies = {f"{name}/compressed" for name in images}
-            self.cameras = [n for n in images if n not in copies and not n.endswith(_OUR_PICTURES)]
+            self.cameras = [n for n in images if n not in copies and not n.endswith(OUR_PICTURES)]
             self.topic = self._choose(images, topic, band)
             self.count = reader.topics[self.topic].msgcount
             seconds = reader.duration / NANOSECONDS

@@ -16,6 +16,7 @@ CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 DETECTIONS = "vision_msgs/msg/Detection2DArray"
 IMU = "sensor_msgs/msg/Imu"
 JOINT_STATE = "sensor_msgs/msg/JointState"
+OUR_PICTURES = ("/debug_image", "/plan_image")  # image topics that are not cameras
 TARGET_CLASS = "target"
 IGNORE_CLASS = "ignore"
 
