@@ -1,0 +1,149 @@
+"""Milliseconds a frame on one core, through Python and the command, beside the peers."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from benchmarks.context import Context, milliseconds, table
+from benchmarks.peers import Yolox, yolox
+from seatrack_ros.boxes import Array
+from seatrack_ros.detection.sift import sift_detector
+from seatrack_ros.imaging.tone import ToneMapper
+from seatrack_ros.pipeline import Pipeline
+from seatrack_ros.settings import band_settings
+from seatrack_ros.training.scenes.presets import paper_scene, sea_scene
+
+SIZES = {
+    "320×256": ("ir", 320, 256),
+    "640×512": ("ir", 640, 512),
+    "1080p": ("vis", 1920, 1080),
+    "4K": ("vis", 3840, 2160),
+}
+CASES = [(size, 10, "calm") for size in SIZES] + [
+    (size, targets, sea)
+    for size in ("640×512", "1080p")
+    for targets, sea in ((1, "calm"), (100, "calm"), (10, "clutter"))
+]
+
+
+def clip(size: str, targets: int, sea: str, frames: int) -> list[Array]:
+    """Eight rendered frames, played to and fro, as rendering is far slower than tracking."""
+    band, *sides = SIZES[size]
+    light, roughness = ("day", 0.2) if sea == "calm" else ("glare", 0.9)
+    scene = sea_scene(300, targets, light, roughness, ir_size=tuple(sides), vis_size=tuple(sides))
+    rendered = [scene.shoot(band, index).image for index in range(8 if size != "4K" else 3)]
+    loop = rendered + rendered[-2:0:-1]
+    return [loop[index % len(loop)] for index in range(frames)]
+
+
+def tracking_ms(pipeline: Pipeline, images: list[Array]) -> float:
+    stamps = count(10**9, 33_333_333)
+    return float(
+        np.mean(
+            milliseconds(lambda image: pipeline.track(image, next(stamps)), images)[
+                len(images) // 3 :
+            ]
+        )
+    )
+
+
+def command_ms(band: str, images: list[Array]) -> tuple[float, float]:
+    """The time a frame and the start-up in seconds, from runs on all of the frames and on one."""
+    with tempfile.TemporaryDirectory() as folder:
+        for index, image in enumerate(images):
+            cv2.imwrite(f"{folder}/{index}.{'pgm' if image.ndim == 2 else 'bmp'}", image)
+        seconds = []
+        for source in (next(Path(folder).iterdir()), folder):
+            start = time.perf_counter()
+            command = [
+                sys.executable,
+                "-m",
+                "seatrack_ros",
+                "track",
+                source,
+                "--band",
+                band,
+                "--fps",
+                "30",
+                "--out",
+                f"{folder}/out",
+            ]
+            subprocess.run(command, check=True, capture_output=True)
+            seconds.append(time.perf_counter() - start)
+    return 1000 * (seconds[1] - seconds[0]) / (len(images) - 1), seconds[0]
+
+
+def rows(peer: Yolox | None) -> Iterator[list]:
+    for size, targets, sea in CASES:
+        band, images = SIZES[size][0], clip(size, targets, sea, 60 if size != "4K" else 24)
+        track = tracking_ms(Pipeline(band_settings(band)), images)
+        detect = np.median(milliseconds(Pipeline(band_settings(band)).detect, images[:7]))
+        shown = [image if image.ndim == 3 else ToneMapper().grey(image) for image in images[:5]]
+        one_pass, tiled = (
+            (
+                np.median(milliseconds(f, shown[:n]))
+                for f, n in ((peer.one_pass, 5), (peer.tiled, 2))
+            )
+            if peer
+            else (np.nan,) * 2
+        )
+        command = (
+            "{:.0f} (+{:.1f} s)".format(*command_ms(band, images))
+            if (targets, sea) == (10, "calm")
+            else None
+        )
+        yield [
+            size,
+            targets,
+            sea,
+            track,
+            command,
+            detect,
+            one_pass,
+            tiled,
+            *(f"{ratio:.1f}x" for ratio in (one_pass / track, tiled / track, tiled / detect)),
+        ]
+
+
+def paper_rows() -> Iterator[list]:
+    scene = paper_scene(0)
+    small = [scene.shoot("ir", index).image for index in range(30)]
+    large = [cv2.copyMakeBorder(image, 0, 256, 0, 384, cv2.BORDER_REPLICATE) for image in small]
+    for name, images in (("256×256", small), ("640×512", large)):
+        settings = band_settings("ir", {"method": "paper"})
+        sift = sift_detector(settings.sift)
+        whole = np.median(
+            milliseconds(lambda image, sift=sift: sift.detectAndCompute(image, None), images[:7])
+        )
+        held = tracking_ms(Pipeline(settings), images)
+        yield [name, held, whole, f"{whole / held:.1f}x"]
+
+
+def run(context: Context) -> None:
+    header = [
+        "Size",
+        "Targets",
+        "Sea",
+        "Track",
+        "Track by command",
+        "Detect",
+        "YOLOX one pass",
+        "YOLOX tiled",
+    ]
+    table(
+        "Speed",
+        [*header, "Track vs one pass", "Track vs tiled", "Detect vs tiled"],
+        rows(yolox(context)),
+    )
+    table(
+        "`method: paper` while it holds a target",
+        ["Size", "Track", "Full-frame SIFT", "Ratio"],
+        paper_rows(),
+    )
