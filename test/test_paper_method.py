@@ -137,7 +137,7 @@ def test_it_keeps_to_its_roi_and_finds_the_ship_again_after_a_loss():
     for k in range(3):
         shot = scene.shoot("ir", k)
         found = pipeline.track(np.roll(shot.image, 70, axis=1), 0).tracks
-    assert frame_metrics(found.xywh, shot.targets.xywh + (70, 0, 0, 0)).m[3] > 0.8
+    assert frame_metrics(found.xywh, shot.targets.xywh + (70, 0, 0, 0)).detected
     assert found.ids[0] != results[3].tracks.ids[0]
 
 

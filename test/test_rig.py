@@ -156,7 +156,8 @@ def test_lens_distortion_is_taken_out(model):
 
 def test_a_urdf_places_the_camera(tmp_path):
     (tmp_path / "boat.urdf").write_text(
-        """<robot><joint name="ptu_pan" type="revolute"><parent link="base_link"/><child link="head"/>
+        """<robot>
+        <joint name="ptu_pan" type="revolute"><parent link="base_link"/><child link="head"/>
         <origin xyz="0 0 5"/><axis xyz="0 0 -1"/></joint>
         <joint name="lens" type="fixed"><parent link="head"/><child link="optical"/>
         <origin rpy="-1.5707963 0 -1.5707963"/></joint></robot>"""

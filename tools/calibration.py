@@ -24,7 +24,7 @@ def held_out_candidates(detector: GuidedDetector, data: Path, name: str) -> np.n
         grey = example.grey
         levels = scout.look(grey, example.colour)
         found = scout.candidates(levels, grey.shape)[:_CANDIDATES]
-        dry = aground(found.xywh, levels, grey.shape, fit_horizon(levels, grey.shape[1]))
+        dry = aground(found.xywh, levels, grey.shape, fit_horizon(levels, grey))
         evidence = [look.evidence for look in detector.appearances(grey, found.xywh)]
         verdicts = judge(found, example.targets, example.ignored)
         rows.append(np.column_stack([logit(found.scores), dry, evidence, verdicts]))

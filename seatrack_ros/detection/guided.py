@@ -40,7 +40,7 @@ class GuidedDetector:
         self, grey: Array, colour: Array | None, bands: Sequence[tuple[int, int]] = ()
     ) -> tuple[Boxes, Horizon | None]:
         levels = self.scout.look(grey, colour, bands)
-        horizon = fit_horizon(levels, grey.shape[1])
+        horizon = fit_horizon(levels, grey)
         return self.scout.candidates(levels, grey.shape, horizon), horizon
 
     def appearances(self, grey: Array, xywh: Array) -> list[Appearance]:

@@ -5,17 +5,20 @@ from scipy.special import expit
 
 from seatrack_ros.boxes import Array
 from seatrack_ros.detection import scout_input as channel
-from seatrack_ros.detection.scout import Level
+from seatrack_ros.detection.scout import Level, upright
 from seatrack_ros.detection.scout_input import STRIDE
-from seatrack_ros.imaging.horizon import Horizon
+from seatrack_ros.imaging.horizon import Horizon, sharpened
 
-LEAST_CONFIDENCE = 0.12
+LEAST_CONFIDENCE = 0.08
 _TRIALS = np.random.default_rng(0).random((2, 96))
 
 
-def fit_horizon(levels: list[Level], width: int) -> Horizon | None:
+def fit_horizon(levels: list[Level], grey: Array) -> Horizon | None:
     """The line with the most support. Its confidence is about the share of it that was seen."""
-    x, y, weight, spread = np.concatenate([_votes(level, width) for level in levels[:2]], axis=1)
+    width = grey.shape[1]
+    x, y, weight, spread = np.concatenate(
+        [_votes(level, width) for level in upright(levels)[:2]], axis=1
+    )
     if len(x) < 4:
         return None
     first, second = np.searchsorted(np.cumsum(weight), _TRIALS * weight.sum() * 0.999)
@@ -32,19 +35,21 @@ def fit_horizon(levels: list[Level], width: int) -> Horizon | None:
     for _ in range(4):
         root = np.sqrt(support(line[None])[0]) / spread
         line = np.linalg.lstsq(design * root[:, None], y * root, rcond=None)[0]
-    confidence = min(1.0, float(support(line[None]).sum()) / len(levels[:2]))
+    confidence = min(1.0, float(support(line[None]).sum()))
     if confidence < LEAST_CONFIDENCE:
         return None
-    return Horizon(float(line[1]), float(line[1] + line[0] * width), confidence)
+    return sharpened(Horizon(float(line[1]), float(line[1] + line[0] * width), confidence), grey)
 
 
 def _votes(level: Level, width: int) -> Array:
-    """Rows of x, y, weight and expected error. A level's weights sum to about 1 on a clear line."""
+    """Rows of x, y, weight and expected error. All weights sum to about 1 on a clear line."""
     logits = level.cells[channel.HORIZON]
-    rows, columns = np.nonzero(logits > -2.2)
-    strongest = np.argsort(-logits[rows, columns], kind="stable")[: 3 * logits.shape[1]]
+    rows, columns = np.nonzero(logits > -3.5)
+    strongest = np.argsort(-logits[rows, columns], kind="stable")[: 4 * logits.shape[1]]
     rows, columns = rows[strongest], columns[strongest]
     cell = STRIDE * level.scale
     y = (rows + 0.5 + level.cells[channel.HORIZON_OFFSET, rows, columns]) * cell
-    weight = expit(logits[rows, columns]) * cell / width / 1.5
+    weight = (
+        expit(logits[rows, columns]) * cell / width / 1.5 * (2 / 3 if level.scale == 1 else 1 / 3)
+    )
     return np.stack([(columns + 0.5) * cell, y, weight, np.full(len(y), 1.5 * level.scale**0.75)])

@@ -23,7 +23,9 @@ class Scan:
         if self._waited is None or rows <= 8 * STRIP:
             self._waited = np.zeros(len(tops))
             return [(0, rows)]
-        small = targets[targets[:, 2:].max(axis=1) < 160]  # Larger ones show in the small picture.
+        small = targets[
+            (targets[:, 2] < 160) & (targets[:, 3] < 160) | (targets[:, 3] < 24)
+        ]  # Larger ones show in the small picture.
         spans = small[:, 1:2] + small[:, 3:4] * (0, 1) + (-6, 6)
         period_s = np.full(len(tops), _SEA_S)
         if horizon:

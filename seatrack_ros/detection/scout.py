@@ -20,6 +20,7 @@ from seatrack_ros.imaging.pyramid import halved
 FORMAT, VERSION = "seatrack-scout", 1
 MAX_CANDIDATES = 500
 _FAINTEST, _UNSEEN = -2.5, -20.0  # logits
+_SQUASH = 8
 _MARGIN = 16  # rows of context beside a band
 _NEIGHBOURS = np.indices((3, 3)).reshape(2, -1) - 1
 
@@ -30,6 +31,13 @@ class Level:
 
     cells: Array  # channel, row, column
     scale: int  # pixels of the frame to one of this picture
+    squash: int = (
+        1  # times as many across, for hulls too long for one size and too low for the next
+    )
+
+
+def upright(levels: list[Level]) -> list[Level]:
+    return [level for level in levels if level.squash == 1]
 
 
 @dataclass(frozen=True)
@@ -75,17 +83,10 @@ class Scout:
     ) -> list[Level]:
         """Run at full size, then smaller until a ship that fills the frame is small.
 
-        At full size only the rows of `bands` are searched, if any are given.
+        Last, run squashed sideways. At full height only `bands` of rows are searched, if given.
         """
         colour = None if colour is None else halved(colour, 3)
-        shape = -(-grey.shape[0] // STRIDE), -(-grey.shape[1] // STRIDE)
-        levels = [Level(np.full((8, *shape), _UNSEEN, np.float32), 1)]
-        for top, end in bands or [(0, len(grey))]:
-            first, last = max(top - _MARGIN, 0), end + _MARGIN
-            strip = None if colour is None else colour[min(first // STRIDE, len(colour) - 1) :]
-            cells = self._run(grey[first:last], strip)[:, (top - first) // STRIDE :]
-            wanted = levels[0].cells[:, top // STRIDE : -(-end // STRIDE)]
-            wanted[:] = cells[:, : wanted.shape[1]]
+        levels, full = [Level(self._search(grey, colour, bands), 1)], grey
         while max(grey.shape) > 135 and min(grey.shape) >= 16:
             halvings = 2 if max(grey.shape) > 270 or len(levels) == 1 else 1
             grey, colour = (
@@ -93,7 +94,20 @@ class Scout:
                 None if colour is None else halved(colour, halvings),
             )
             levels.append(Level(self._run(grey, colour), levels[-1].scale << halvings))
+        if full.shape[1] > 135:
+            narrow = cv2.resize(full, None, fx=1 / _SQUASH, fy=1, interpolation=cv2.INTER_AREA)
+            levels.append(Level(self._search(narrow, None, bands), 1, _SQUASH))
         return levels
+
+    def _search(self, grey: Array, colour: Array | None, bands: Sequence[tuple[int, int]]) -> Array:
+        found = np.full((8, *(-(-side // STRIDE) for side in grey.shape)), _UNSEEN, np.float32)
+        for top, end in bands or [(0, len(grey))]:
+            first, last = max(top - _MARGIN, 0), end + _MARGIN
+            strip = None if colour is None else colour[min(first // STRIDE, len(colour) - 1) :]
+            cells = self._run(grey[first:last], strip)[:, (top - first) // STRIDE :]
+            wanted = found[:, top // STRIDE : -(-end // STRIDE)]
+            wanted[:] = cells[:, : wanted.shape[1]]
+        return found
 
     def _run(self, grey: Array, colour: Array | None) -> Array:
         detail, context = network_input(grey, colour)
@@ -128,7 +142,7 @@ def aground(
         return np.zeros(len(xywh))
     feet = xywh[:, :2] + xywh[:, 2:] * (0.5, 1)
     above = (horizon.row_at(feet[:, 0], shape[1]) - feet[:, 1] - 3) / (0.03 * shape[0])
-    level = levels[:2][-1]
+    level = upright(levels)[:2][-1]
     water = cv2.dilate(np.ascontiguousarray(level.cells[channel.WATER]), None)
     columns, rows = (
         np.clip(feet // (STRIDE * level.scale), 0, np.array(water.shape[::-1]) - 1).astype(int).T
@@ -150,7 +164,11 @@ def _peaks(level: Level) -> Boxes:
     votes = (expit(cells[..., channel.HEAT]) ** 2 * agree.all(axis=2))[..., None]
     votes /= votes.sum(axis=1, keepdims=True)
     xywh = STRIDE * around((centres * votes).sum(axis=1), np.exp((log_sizes * votes).sum(axis=1)))
-    found = Boxes.of(xywh * level.scale, scores=cells[:, 4, channel.HEAT])
+    found = Boxes.of(
+        xywh * level.scale * np.tile([level.squash, 1], 2), scores=cells[:, 4, channel.HEAT]
+    )
+    if level.squash > 1:
+        return found[found.xywh[:, 2] > np.maximum(135, 18 * found.xywh[:, 3])]
     return found if level.scale == 1 else found[xywh[:, 2:].max(axis=1) > 16]
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from seatrack_ros.boxes import Array
 from seatrack_ros.errors import BadFrame
 
-MAX_SIDE = 8192
+MAX_SIDE, MAX_PIXELS = 8192, 25_000_000
 
 # encoding: sample type, channels, conversion to BGR
 _ENCODINGS: dict[str, tuple[str, int, int | None]] = {
@@ -93,6 +93,8 @@ def image_fields(image: Array) -> dict[str, Any]:
 def _check_size(width: int, height: int) -> None:
     if not (0 < width <= MAX_SIDE and 0 < height <= MAX_SIDE):
         raise BadFrame(f"the frame is {width}x{height}; each side must be 1 to {MAX_SIDE} pixels")
+    if width * height > MAX_PIXELS:
+        raise BadFrame(f"the frame is {width}x{height}; the limit is {MAX_PIXELS:,} pixels")
 
 
 def _layout(encoding: str) -> tuple[str, int, int | None]:

@@ -1,10 +1,21 @@
-"""The horizon as a line, and the 2011 paper's rule for finding it."""
+"""The horizon as a line: sharpening one, and the 2011 paper's rule for finding one."""
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from seatrack_ros.boxes import Array
+
+_PIECES, _REACH_PX = 16, 4
+_ROWS = np.arange(-_REACH_PX - 1, _REACH_PX + 1.1, 0.5)
+# Trial shifts of the line's two ends, and where each passes through each piece
+_SHIFTS = np.stack(np.meshgrid(*[np.arange(-_REACH_PX, _REACH_PX + 0.1, 0.25)] * 2), -1).reshape(
+    -1, 2
+)
+_ALONG = (np.arange(_PIECES) + 0.5) / _PIECES
+_PASSES = ((_SHIFTS @ [1 - _ALONG, _ALONG] - _ROWS[1]) * 2).astype(np.float32)
+_COLUMNS = np.zeros_like(_PASSES) + np.arange(_PIECES, dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -15,6 +26,25 @@ class Horizon:
 
     def row_at(self, x: Array | float, width: int) -> Array:
         return self.left + (self.right - self.left) * np.asarray(x) / width
+
+
+def sharpened(horizon: Horizon, grey: Array) -> Horizon:
+    """Move the line, by a few pixels at most, onto the edge that most of its pieces share."""
+    x = (np.arange(320) + 0.5) * grey.shape[1] / 320
+    maps = np.broadcast_arrays(x - 0.5, horizon.row_at(x, grey.shape[1]) + _ROWS[:, None] - 0.5)
+    strip = cv2.remap(
+        grey,
+        *(m.astype(np.float32) for m in maps),
+        cv2.INTER_LINEAR,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+    pieces = strip.reshape(len(_ROWS), _PIECES, -1).mean(axis=2, dtype=np.float32)
+    edges = np.abs(pieces[2:] - pieces[:-2])
+    support = cv2.remap(edges / (edges.max(axis=0) + 1), _COLUMNS, _PASSES, cv2.INTER_LINEAR)
+    left, right = _SHIFTS[
+        (support.mean(axis=1) - 0.004 * (_SHIFTS**2).sum(axis=1)).argmax()
+    ].tolist()
+    return Horizon(horizon.left + left, horizon.right + right, horizon.confidence)
 
 
 def paper_horizon(grey: Array, least_share: float = 0.8) -> Horizon | None:
