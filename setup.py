@@ -32,6 +32,7 @@ setup(
         "rosbags>=0.11",
         "scikit-learn",
         "scipy",
+        "threadpoolctl",
         "tqdm",
     ],
     extras_require={

@@ -132,7 +132,7 @@ class GuidedMethod(Method):
             self._horizon.update(horizon, motion, grey.shape[1], elapsed_s),
             keypoints,
             matches,
-            {track.identity: np.array(track.trail) for track in tracker.tracks if track.trail},
+            {track.identity: track.trail for track in tracker.tracks if len(track.trail)},
         )
         return self._last
 

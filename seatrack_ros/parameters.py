@@ -76,6 +76,7 @@ def read_yaml(path: Path) -> dict[Any, Any]:
 def read_parameter_file(path: Path) -> dict[str, Any]:
     """The values in a ROS parameter file for one node, or in a plain YAML file."""
     values = flattened(read_yaml(path))
+    values = {k: v for k, v in values.items() if v or not k.endswith("ros__parameters")}
     nodes = {name.rpartition("ros__parameters")[0] for name in values}
     if len(nodes) > 1:
         raise InputError(f"{path} holds the parameters of several nodes; keep one")

@@ -77,7 +77,7 @@ class Pipeline:
             new_follower(self.settings), box, identity or next(self._ids)
         )
         if self._last:
-            self._designated.start(self._last.grey)
+            self._designated.start(self._last.grey, box)
 
     def designate_at(self, point: Array) -> None:
         """Follow the track at this point, or else a box of `follower.click_px` around it."""
@@ -111,16 +111,19 @@ class Pipeline:
         chosen, shape = self._designated, result.grey.shape
         if chosen is None:
             return result
-        if not chosen.started:
+        if chosen.started:
+            chosen.update(result.grey, elapsed_s)
+        else:
             self.release()  # It stays released if the box is refused.
-            chosen.box, self._designated = _inside(chosen.box, shape), chosen
-        chosen.update(result.grey, elapsed_s)
+            chosen.start(result.grey, _inside(chosen.box, shape))
+            self._designated = chosen
+        own = result.tracks.xywh[result.tracks.ids == chosen.identity]
+        if len(own) and (chosen.unseen_s or iou(own, chosen.box[None]).item() < 0.3):
+            chosen.start(result.grey, own[0])  # The detector still has what the follower let slip.
         if chosen.unseen_s > self.settings.follower.give_up_s:
             self.release()
             return result
         followed, coasting = chosen.boxes(shape, True), chosen.boxes(shape, False)
-        if chosen.identity in result.tracks.ids and not len(followed):
-            coasting = Boxes.of()  # The automatic track still sees it.
 
         def without_twin(boxes: Boxes) -> Boxes:
             twin = (iou(boxes.xywh, followed.xywh) > 0.3).any(axis=1)

@@ -59,6 +59,7 @@ def test_mot_files_as_people_save_them(tmp_path, text):
         ("1,1,1,1,-5,5", "positive size"),
         ("1,1,nan,1,5,5", "finite"),
         ("frame,id,x1,y1,x2,y2\n1,1,1,1,5,5", "header"),
+        ("n/a,7,1,1,5,5\n" + CLEAN, "line 1"),
         ("hello", "no rows"),
     ],
 )

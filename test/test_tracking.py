@@ -80,6 +80,14 @@ def test_a_filter_carries_a_track_that_the_detector_misses_and_then_it_coasts():
     assert (len(result.tracks), result.predictions.ids.tolist()) == (0, [1])
 
 
+def test_a_click_on_a_track_takes_its_id_and_is_not_reported_twice():
+    stream, other = Stream(), BOAT + (-100, 40, 0, 0)
+    chosen = id_on(stream.lock(BOAT, other), BOAT)
+    stream.pipeline.designate_at(BOAT[:2] + 10)
+    result = stream.lock(BOAT, other)
+    assert (result.designated, id_on(result, BOAT), len(result.tracks)) == (chosen, chosen, 2)
+
+
 def test_ids_survive_a_crossing():
     stream, ids = Stream(), []
     for k in range(130):

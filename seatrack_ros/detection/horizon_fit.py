@@ -10,7 +10,7 @@ from seatrack_ros.detection.scout_input import STRIDE
 from seatrack_ros.imaging.horizon import Horizon, sharpened
 
 LEAST_CONFIDENCE = 0.08
-_TRIALS = np.random.default_rng(0).random((2, 96))
+_TRIALS = np.random.default_rng(0).random((2, 48))
 
 
 def fit_horizon(levels: list[Level], grey: Array) -> Horizon | None:
@@ -33,8 +33,8 @@ def fit_horizon(levels: list[Level], grey: Array) -> Horizon | None:
     line = lines[support(lines).sum(axis=1).argmax()]
     design = np.stack([x, np.ones_like(x)], axis=1)
     for _ in range(4):
-        root = np.sqrt(support(line[None])[0]) / spread
-        line = np.linalg.lstsq(design * root[:, None], y * root, rcond=None)[0]
+        weighted = design.T * support(line[None]) / spread**2
+        line = np.linalg.solve(weighted @ design + np.eye(2) * 1e-9, weighted @ y)
     confidence = min(1.0, float(support(line[None]).sum()))
     if confidence < LEAST_CONFIDENCE:
         return None

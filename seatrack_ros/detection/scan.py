@@ -1,5 +1,7 @@
 """Choosing which rows the scout searches at full size in each frame of a stream."""
 
+from typing import Any
+
 import numpy as np
 
 from seatrack_ros.boxes import Array
@@ -32,7 +34,7 @@ class Scan:
             high, low = sorted((horizon.left, horizon.right))
             spans = np.vstack([spans, [high - 12, low + 20]])
             period_s[tops + STRIP < high] = _SKY_S
-        chosen = ((tops + STRIP > spans[:, :1]) & (tops < spans[:, 1:])).any(axis=0)
+        chosen: Any = ((tops + STRIP > spans[:, :1]) & (tops < spans[:, 1:])).any(axis=0)
         due = np.minimum(elapsed_s / period_s, 1)
         self._waited += due
         # Neighbours share their margins, so the others are taken in one run.

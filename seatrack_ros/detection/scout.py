@@ -19,7 +19,7 @@ from seatrack_ros.imaging.pyramid import halved
 
 FORMAT, VERSION = "seatrack-scout", 1
 MAX_CANDIDATES = 500
-_FAINTEST, _UNSEEN = -2.5, -20.0  # logits
+_FAINTEST, _UNSEEN = -2.0, -20.0  # logits
 _SQUASH = 8
 _MARGIN = 16  # rows of context beside a band
 _NEIGHBOURS = np.indices((3, 3)).reshape(2, -1) - 1
@@ -155,6 +155,8 @@ def _peaks(level: Level) -> Boxes:
     """A box and a logit for each peak. Neighbouring cells that see the same target vote on it."""
     heat = np.ascontiguousarray(level.cells[channel.HEAT])
     rows, columns = np.nonzero((heat > _FAINTEST) & (heat == cv2.dilate(heat, None)))
+    if not len(rows):
+        return Boxes.of()
     rows = np.clip(rows[:, None] + _NEIGHBOURS[0], 0, heat.shape[0] - 1)
     columns = np.clip(columns[:, None] + _NEIGHBOURS[1], 0, heat.shape[1] - 1)
     cells = np.moveaxis(level.cells[:, rows, columns], 0, 2)

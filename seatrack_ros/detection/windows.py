@@ -26,12 +26,16 @@ class WindowSift:
         middles = centres(xywh)
         strip = np.vstack([_tile(grey, *pair) for pair in zip(middles, scales, strict=True)])
         chosen: list[dict[tuple[float, float], cv2.KeyPoint]] = [{} for _ in xywh]
+        large = xywh[:, 2:].max(axis=1, keepdims=True) >= _SMALLEST
+        reaches = np.where(large, xywh[:, 2:] * scales[:, None] / 2 + 1, -1).tolist()
+        width, height = _TILE.tolist()
         for keypoint in sorted(self._detector.detect(strip, None), key=lambda k: -k.response):
-            index, row = divmod(keypoint.pt[1] + 0.25, _TILE[1])
-            box, kept = xywh[int(index)], chosen[int(index)]
-            off_centre = np.abs((keypoint.pt[0] + 0.25, row) - _TILE / 2)
-            on_box = (off_centre <= box[2:] * scales[int(index)] / 2 + 1).all()
-            if on_box and max(box[2:]) >= _SMALLEST and len(kept) < _MOST_A_WINDOW:
+            index, row = divmod(keypoint.pt[1] + 0.25, height)
+            (across, down), kept = reaches[int(index)], chosen[int(index)]
+            on_box = (
+                abs(keypoint.pt[0] + 0.25 - width / 2) <= across and abs(row - height / 2) <= down
+            )
+            if on_box and len(kept) < _MOST_A_WINDOW:
                 keypoint.angle = 0  # Boats stand upright, and rotation invariance costs precision.
                 kept.setdefault(keypoint.pt, keypoint)
         flat = [keypoint for kept in chosen for keypoint in kept.values()]

@@ -25,7 +25,7 @@ def frame_plot(runs: list[Scores]) -> bytes:
         axes.axhline(0.5, color="grey", linestyle=":")
         axes.set(ylabel=label, ylim=(-0.05, 1.05))
     verdict.set(xlabel="frame", ylabel="true detection", yticks=[0, 1], ylim=(-0.2, 1.1))
-    missed.legend(loc="upper right", ncol=len(runs))
+    missed.legend(loc="lower right", bbox_to_anchor=(1, 1), ncol=len(runs))
     return _png(figure)
 
 
@@ -55,7 +55,7 @@ def accuracy_robustness_plot(runs: list[Scores]) -> bytes:
                 axes.plot(point[1], point[0], style, label=_plain(run.name), clip_on=False)
         axes.set(xlabel="robustness", ylabel="accuracy", xlim=(0, 1), ylim=(0, 1))
         if place == 1:
-            axes.legend(fontsize="small")
+            axes.legend(loc="lower left", fontsize="small")
     return _png(figure)
 
 

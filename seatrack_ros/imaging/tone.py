@@ -9,6 +9,9 @@ _RING = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]], np.uint8)
 _MIN_SPAN_IN_NOISE = 45.0  # Keeps noise under 3 grey levels, so a flat sea leaves room for a boat.
 _SAMPLES_A_SIDE = 96
 _SETTLING_S = 1.0
+_REACH = 16  # spans either side of the level, by which the curve is flat
+_STEPS = np.linspace(-_REACH, _REACH, 2**16)
+_CURVE = (127.5 + 127.5 * _STEPS / np.hypot(_STEPS, 1)).round().astype(np.uint8)
 
 
 class ToneMapper:
@@ -29,9 +32,10 @@ class ToneMapper:
         counts = _finite(image)
         level, span, noise = _statistics(counts)
         self._follow(level, span, elapsed_s)
-        scaled = (_without_bad_pixels(counts, noise) - np.float32(self._level)) / self._span
-        rolled_off = scaled / np.sqrt(scaled * scaled + 1)
-        return cv2.convertScaleAbs(rolled_off, alpha=127.5, beta=127.5)
+        counts = _without_bad_pixels(counts, noise)
+        gain = len(_CURVE) / (2 * _REACH * self._span)
+        middle = len(_CURVE) / 2 - gain * self._level
+        return _CURVE.take(cv2.addWeighted(counts, gain, counts, 0, middle, dtype=cv2.CV_16U))
 
     def _follow(self, level: float, span: float, elapsed_s: float) -> None:
         # A shutter steps the level; easing across that would white out the picture.
@@ -42,7 +46,7 @@ class ToneMapper:
 
 
 def _finite(image: Array) -> Array:
-    counts = image.astype(np.float32)
+    counts = image.astype(np.uint16 if image.dtype == np.uint16 else np.float32)
     if image.dtype.kind == "f" and not (valid := np.abs(counts) < 1e9).all():
         counts[~valid] = np.median(counts[valid]) if valid.any() else 0
         counts[~valid] = cv2.medianBlur(counts, 3)[~valid]
@@ -52,7 +56,8 @@ def _finite(image: Array) -> Array:
 def _statistics(counts: Array) -> tuple[float, float, float]:
     stride = max(1, min(counts.shape) // _SAMPLES_A_SIDE)
     low, high = np.percentile(counts[::stride, ::stride], [2, 98])
-    steps = np.abs(np.diff(counts[:: stride * 4], axis=1, prepend=counts[:: stride * 4, :1]))
+    rows = counts[:: stride * 8].astype(np.float32)
+    steps = np.abs(np.diff(rows, axis=1, prepend=rows[:, :1]))
     noise = float(np.median(steps))
     span = max((high - low) / 1.4, _MIN_SPAN_IN_NOISE * noise)
     return float(low + high) / 2, float(span or max(np.ptp(counts) / 2, 1e-6)), noise
@@ -61,7 +66,7 @@ def _statistics(counts: Array) -> tuple[float, float, float]:
 def _without_bad_pixels(counts: Array, noise: float) -> Array:
     """Replace lone pixels. Optics spread any real target over its neighbours."""
     high, low = cv2.dilate(counts, _RING), cv2.erode(counts, _RING)
-    excess = cv2.max(counts - high, low - counts)
-    bad = excess > 2 * (high - low) + 4 * noise
-    counts[bad] = (high[bad] + low[bad]) / 2
+    excess = cv2.max(cv2.subtract(counts, high), cv2.subtract(low, counts))
+    bad = np.flatnonzero(excess > cv2.addWeighted(high, 2, low, -2, 4 * noise))
+    counts.flat[bad] = high.flat[bad] / 2 + low.flat[bad] / 2
     return counts

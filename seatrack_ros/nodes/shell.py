@@ -23,6 +23,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from threadpoolctl import threadpool_limits
 
 from seatrack_ros.boxes import Array
 from seatrack_ros.errors import InputError, describe_os_error
@@ -122,6 +123,7 @@ def run_node(build: Callable[[], Shell[Any]]) -> int:
         print(" ".join(str(error).split()), file=sys.stderr)
         return 1
     try:
+        threadpool_limits(1)  # Idle BLAS threads spin, and would take other nodes' cores.
         node = build()
         try:
             node.run()

@@ -24,7 +24,8 @@ def read_table(path: Path) -> Table:
         numbers = [_number(cell) for cell in cells]
         if not cells:
             continue
-        if not rows and (numbers[0] is None or line.lstrip().startswith("#")):
+        mostly_words = numbers[0] is None and len(cells) - numbers.count(None) < 3
+        if not rows and (mostly_words or line.lstrip().startswith("#")):
             if len(cells) >= 4 and ":" not in line:
                 header = [re.sub(r"\(.*\)|[^a-z0-9]", "", cell.lower()) for cell in cells]
             continue
@@ -42,8 +43,6 @@ def _cells(line: str) -> list[str]:
     cells = [cell.strip() for cell in row]
     while cells and not cells[-1]:
         cells.pop()
-    while cells and not cells[0]:
-        cells.pop(0)
     return cells
 
 

@@ -17,14 +17,11 @@ class Designation:
     sighting: Sighting = field(default_factory=lambda: Sighting(None, 0.0))
     started: bool = False
 
-    def start(self, grey: Array) -> None:
-        self.follower.start(grey, self.box)
-        self.sighting, self.started = Sighting(self.box, 1.0), True
+    def start(self, grey: Array, box: Array) -> None:
+        self.follower.start(grey, box)
+        self.box, self.sighting, self.unseen_s, self.started = box, Sighting(box, 1.0), 0.0, True
 
     def update(self, grey: Array, elapsed_s: float) -> None:
-        if not self.started:
-            self.start(grey)
-            return
         self.sighting = self.follower.update(grey)
         if self.sighting.box is None:
             self.unseen_s += elapsed_s

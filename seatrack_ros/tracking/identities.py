@@ -1,6 +1,7 @@
 """Using SIFT to keep a target's id through a crossing, an occlusion or a freeze."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from seatrack_ros.tracking.track import Track
 
 Describe = Callable[[Array], list[Appearance]]
 _ALIKE = 0.25
-_LOOK_EVERY = 3  # frames, at the most
+_LOOK_EVERY = 12  # frames; sooner for a track that has just come out of a crossing
 
 
 def note_crossings(tracks: list[Track]) -> set[Track]:
@@ -31,17 +32,19 @@ def look_in_turn(
 ) -> tuple[Keypoints, Array]:
     """Describe the tracks that have waited longest: newborn first, and those just uncrossed.
 
-    Returns the keypoints, and their matches with each track's last look.
+    Returns each seen track's latest keypoints, and the new ones' matches with the look before.
     """
     for track in tracks:
         track.since_look += 1
-    due = [t for t in tracks if not t.unseen_s and t.since_look >= _LOOK_EVERY]
+    seen = [track for track in tracks if not track.unseen_s]
+    due = [t for t in seen if t.since_look >= _LOOK_EVERY or (t.crossed and t not in crossing)]
     due.sort(key=lambda t: (t in crossing, not t.crossed, -t.since_look, -t.score))
     due = due[:budget]
     looks = describe(np.reshape([track.filter.box for track in due], (-1, 4)))
     matches = [np.zeros((0, 2, 2))]
     for track, look in zip(due, looks, strict=True):
         track.since_look, keypoints = 0, look.keypoints
+        track.shown = replace(keypoints, points=keypoints.points - track.filter.centre)
         track.words += 0.5 * (look.evidence - track.words)
         if track in crossing:
             continue  # It may show two targets.
@@ -51,7 +54,8 @@ def look_in_turn(
             first, second = ratio_matches(last.descriptors, keypoints.descriptors, 0.7)
             matches.append(np.stack([last.points[first], keypoints.points[second]], axis=1))
         track.remember(keypoints)
-    return Keypoints.join(look.keypoints for look in looks), np.concatenate(matches)
+    shown = [replace(t.shown, points=t.shown.points + t.filter.centre) for t in seen if t.shown]
+    return Keypoints.join(shown), np.concatenate(matches)
 
 
 def former_self(newcomer: Track, unseen: list[Track], reach_px: float) -> Track | None:

@@ -1,5 +1,7 @@
 """A constant-velocity Kalman filter on a box's centre, with a smoothed size."""
 
+import math
+
 import numpy as np
 
 from seatrack_ros.boxes import Array, around, centres
@@ -27,7 +29,7 @@ class BoxFilter:
     def predict(self, elapsed_s: float, motion: Array, wander_px: float) -> None:
         """`wander_px` is how far unmeasured camera motion may carry the box in one second."""
         centre, beside = moved(motion, self.centre + [[0, 0], [1, 0]])
-        zoom = float(np.clip(np.hypot(*(beside - centre)), 0.8, 1.25))
+        zoom = min(max(math.dist(beside, centre), 0.8), 1.25)
         self.size, self.velocity = self.size * zoom, self.velocity * zoom
         self.centre = centre + self.velocity * elapsed_s
         drive = (3 + 0.15 * self.size) ** 2 * elapsed_s  # Vessels change speed slowly.

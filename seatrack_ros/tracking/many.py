@@ -1,10 +1,10 @@
 """Many targets with stable ids, from each frame's candidate boxes."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logit
 
 from seatrack_ros.boxes import Array, Boxes, areas, clipped, iou, share_inside
 from seatrack_ros.detection.sift import Keypoints
@@ -25,6 +25,11 @@ _KEEPS, _STARTS = -2.5, -1.2
 # counts for more than being bright; only a box that is beyond doubt confirms quickly.
 _MARGINS, _GAINS = [_KEEPS, _STARTS, 0.0, 1.2, 2.2], [-0.6, 0.5, 1.0, 1.1, 4.0]
 _MISS_LOSS = 1.5
+
+
+def _log_odds(score: float) -> float:
+    score = min(max(score, 1e-4), 0.9999)
+    return math.log(score / (1 - score))
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ class ManyTracker:
 
     def update(self, step: Step, found: Boxes, describe: Describe) -> tuple[Keypoints, Array]:
         """Take in one frame. Returns the keypoints that were looked at, and their matches."""
-        found = found[self._margin(found.scores) > _KEEPS]
+        found = found[found.scores > self._score_at(_KEEPS)]
         before = {track: track.filter.box for track in self.tracks if track.measured}
         self._predict(step, found)
         crossing = note_crossings(self.tracks)
@@ -68,7 +73,7 @@ class ManyTracker:
     def hold(self, elapsed_s: float, width: int) -> None:
         """The picture has not changed, so it says nothing new about a doubtful target."""
         for track in self.tracks:
-            if not track.unseen_s and self._margin(track.score) > 0.5:
+            if not track.unseen_s and track.score > self._score_at(0.5):
                 self._credit(track, elapsed_s)
         self._confirm(width / 6)
 
@@ -79,9 +84,8 @@ class ManyTracker:
         boxes = Boxes.of(xywh, [t.identity for t in tracks], [t.score for t in tracks])
         return boxes[(xywh[:, 2:] >= 0.5).all(axis=1)]
 
-    def _margin(self, scores: Array | float) -> Array:
-        threshold = np.clip(self.settings.guided.min_score, 1e-3, 0.999)
-        return logit(np.clip(scores, 1e-4, 0.9999)) - logit(threshold)
+    def _score_at(self, margin: float) -> float:
+        return 1 / (1 + math.exp(-margin - _log_odds(self.settings.guided.min_score)))
 
     def _predict(self, step: Step, found: Boxes) -> None:
         width, known = step.grey.shape[1], step.motion is not None
@@ -90,16 +94,14 @@ class ManyTracker:
             track.filter.predict(step.elapsed_s, motion, 5 if known else 10 + width / 40)
             track.unseen_s += max(step.elapsed_s, 1e-6)
         live = [track for track in self.tracks if track.measured and track.hits > 2]
-        strong = found[self._margin(found.scores) > _STARTS]
+        strong = found[found.scores > self._score_at(_STARTS)]
         jolt = common_jolt(live, strong, width / 12, margin=1.2 if known else 0.5)
         for track in self.tracks + self._lost:
             track.measured = False
             if jolt is not None:
                 track.filter.centre = track.filter.centre + jolt
-            if track.confirmed and track.trail:
-                trail = moved(motion, np.array(track.trail)) + (0 if jolt is None else jolt)
-                track.trail.clear()
-                track.trail.extend(trail)
+            if len(track.trail):
+                track.trail = moved(motion, track.trail) + (0 if jolt is None else jolt)
 
     def _match(self, found: Boxes, crossing: set[Track], elapsed_s: float) -> Boxes:
         """Confirmed tracks choose first. Returns the boxes that nobody chose."""
@@ -108,7 +110,7 @@ class ManyTracker:
             costs = pairing_costs(tracks, found)
             # A long-unseen track has a wide gate, with clutter in it.
             stale = np.array([track.unseen_s > 0.5 for track in tracks], bool)
-            costs[np.ix_(stale, self._margin(found.scores) < _STARTS)] = np.inf
+            costs[np.ix_(stale, found.scores < self._score_at(_STARTS))] = np.inf
             free = np.ones(len(found), bool)
             for row, column in assign(costs, 40):
                 track, free[column] = tracks[row], False
@@ -120,7 +122,8 @@ class ManyTracker:
         return found
 
     def _credit(self, track: Track, elapsed_s: float) -> None:
-        margin = self._margin(track.score) + self._word_strength * track.words
+        margin = _log_odds(track.score) - _log_odds(self.settings.guided.min_score)
+        margin += self._word_strength * track.words
         gain = float(np.interp(margin, _MARGINS, _GAINS)) * self._share_of_wait(elapsed_s)
         track.evidence, track.hits = min(track.evidence + gain, 2.0), track.hits + 1
 
@@ -155,7 +158,7 @@ class ManyTracker:
             if track.evidence >= 0 and track.unseen_s <= patience_s and (visible or track.measured):
                 kept.append(track)
                 if track.confirmed and track.measured and track.hits % 3 == 0:
-                    track.trail.append(track.filter.centre)
+                    track.trail = np.vstack([track.trail[-40:], track.filter.centre])
             elif track.confirmed:
                 track.bridge = track.crossed = None
                 track.unseen_s = max(track.unseen_s, 1e-6)
@@ -164,7 +167,7 @@ class ManyTracker:
         self._lost = [t for t in self._lost if t.unseen_s <= limits.remember_s][-MAX_TRACKS:]
 
     def _start(self, found: Boxes) -> None:
-        found = found[self._margin(found.scores) > _STARTS]
+        found = found[found.scores > self._score_at(_STARTS)]
         taken = np.reshape([t.filter.box for t in self.tracks if t.measured], (-1, 4))
         found = found[~(share_inside(found.xywh, taken) > 0.7).any(axis=1)]
         found = found[: MAX_TRACKS - len(self.tracks)]

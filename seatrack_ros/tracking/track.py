@@ -1,6 +1,5 @@
 """One target's state."""
 
-from collections import deque
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -26,8 +25,9 @@ class Track:
     crossed: "Track | None" = None  # the track that it last overlapped
     words: float = 0.0  # evidence from its visual words
     looks: list[Keypoints] = field(default_factory=list)  # newest last
+    shown: Keypoints | None = None  # its last look, relative to its centre
     since_look: int = 1_000_000  # frames
-    trail: deque[Array] = field(default_factory=lambda: deque(maxlen=40))
+    trail: Array = field(default_factory=lambda: np.zeros((0, 2)))
 
     @property
     def confirmed(self) -> bool:
