@@ -143,7 +143,7 @@ def aground(
     feet = xywh[:, :2] + xywh[:, 2:] * (0.5, 1)
     above = (horizon.row_at(feet[:, 0], shape[1]) - feet[:, 1] - 3) / (0.03 * shape[0])
     level = upright(levels)[:2][-1]
-    water = cv2.dilate(np.ascontiguousarray(level.cells[channel.WATER]), None)
+    water = level.cells[channel.WATER]
     columns, rows = (
         np.clip(feet // (STRIDE * level.scale), 0, np.array(water.shape[::-1]) - 1).astype(int).T
     )
@@ -170,13 +170,17 @@ def _peaks(level: Level) -> Boxes:
         xywh * level.scale * np.tile([level.squash, 1], 2), scores=cells[:, 4, channel.HEAT]
     )
     if level.squash > 1:
-        return found[found.xywh[:, 2] > np.maximum(135, 18 * found.xywh[:, 3])]
+        hulls = found[found.xywh[:, 2] > np.maximum(135, 18 * found.xywh[:, 3])]
+        return Boxes.of(hulls.xywh, scores=hulls.scores - 0.7)  # Squashed, a shore looks like one.
     return found if level.scale == 1 else found[xywh[:, 2:].max(axis=1) > 16]
 
 
 def _distinct(found: Boxes) -> Boxes:
     """Drop each box that repeats a better one, or is a part of a ship."""
-    inside = share_inside(found.xywh, found.xywh)
+    sizes = areas(found.xywh)
+    # A doubtful large box, such as a stretch of shore, must not swallow the boats in front of it.
+    swallows = (found.scores > 0.7) | (sizes < 6 * sizes[:, None])
+    inside = share_inside(found.xywh, found.xywh) * swallows
     repeats = (iou(found.xywh, found.xywh) > 0.35) | (inside > 0.75)
     keep = np.ones(len(found), bool)
     for index in np.flatnonzero(np.tril(repeats, -1).any(axis=1)):

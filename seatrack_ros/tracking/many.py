@@ -168,7 +168,7 @@ class ManyTracker:
 
     def _start(self, found: Boxes) -> None:
         found = found[found.scores > self._score_at(_STARTS)]
-        taken = np.reshape([t.filter.box for t in self.tracks if t.measured], (-1, 4))
+        taken = np.reshape([t.filter.box for t in self.tracks if t.measured and t.score > self._score_at(0)], (-1, 4))
         found = found[~(share_inside(found.xywh, taken) > 0.7).any(axis=1)]
         found = found[: MAX_TRACKS - len(self.tracks)]
         for box, score in zip(found.xywh, found.scores, strict=True):
