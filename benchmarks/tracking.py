@@ -18,6 +18,10 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "… searching every row in every frame": {"guided.scan_in_turn": False},
     "… without camera motion": {"tracking.camera_motion": False},
     "… without the bridging filter": {"tracking.bridge_s": 0},
+    "… with `confirm_s` 0.2 and `min_score` 0.25": {
+        "tracking.confirm_s": 0.2,
+        "guided.min_score": 0.25,
+    },
     "… without SIFT": {"guided.sift_windows": 0},
 }
 THRESHOLDS = [0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7]

@@ -17,7 +17,7 @@ class SiftSettings:
     contrast: float = setting(0.005, "Least contrast of a keypoint, on a 0 to 1 scale.", (0.0, 0.2))
     edge: float = setting(15.0, "Corner coefficient r of Eq. 3.", (1.0, 100.0))
     levels: int = setting(4, "Scale levels an octave.", (1, 8))
-    ratio: float = setting(0.6, "Lowe's ratio: a match must be this much nearer.", (0.1, 1.0))
+    ratio: float = setting(0.55, "Lowe's ratio: a match must be this much nearer.", (0.1, 1.0))
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,13 @@ class Settings:
 
 _BAND_DEFAULTS: dict[str, dict[str, Any]] = {
     "ir": {},
-    "vis": {"sift.contrast": 0.01, "sift.edge": 10.0},
+    "vis": {
+        "sift.contrast": 0.01,
+        "sift.edge": 10.0,
+        "sift.ratio": 0.75,
+        "paper.dilation_px": 61,
+        "paper.roi_margin_px": 24.0,
+    },
 }
 WORD_COUNTS = {"ir": (100, 300), "vis": (500, 5000)}  # target and background, as published
 

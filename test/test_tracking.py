@@ -66,7 +66,7 @@ def test_a_dim_steady_target_is_confirmed_and_a_bright_second_is_not():
 def test_weak_boxes_keep_a_track_but_start_none():
     stream, other = Stream(), BOAT + (0, 60, 0, 0)
     first = [stream.given([BOAT]) for _ in range(12)][-1]
-    later = [stream.given([BOAT, other], 0.15) for _ in range(50)][-1]
+    later = [stream.given([BOAT, other], 0.08) for _ in range(50)][-1]
     assert later.tracks.ids.tolist() == first.tracks.ids.tolist() == [1]
 
 

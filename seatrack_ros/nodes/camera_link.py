@@ -46,6 +46,8 @@ class CameraLink:
     def problem(self) -> str:
         if time.monotonic() - self._heard_at < _QUIET_S:
             return ""
+        if self._choice and self._node.count_publishers(self._choice[0]):
+            return f"no frames on {self._choice[0]}, though it has a publisher"
         present = [
             name
             for name, kinds in self._node.get_topic_names_and_types()

@@ -20,11 +20,11 @@ MAX_TRACKS = 300
 _MOST_BRIDGES = 2  # a frame
 
 # A box's margin is its log odds over those of `min_score`.
-_KEEPS, _STARTS = -2.5, -1.2
+_KEEPS, _STARTS = -3.5, -2.0
 # Evidence gained in `confirm_s` at each margin. It is nearly flat in the middle, so that lasting
 # counts for more than being bright; only a box that is beyond doubt confirms quickly.
-_MARGINS, _GAINS = [_KEEPS, _STARTS, 0.0, 1.2, 2.2], [-0.6, 0.5, 1.0, 1.1, 4.0]
-_MISS_LOSS = 1.5
+_MARGINS, _GAINS = [_KEEPS, _STARTS, 0.0, 1.1, 2.0], [-0.3, 0.55, 1.0, 1.05, 4.0]
+_MISS_LOSS = 4.0
 
 
 def _log_odds(score: float) -> float:
@@ -168,7 +168,10 @@ class ManyTracker:
 
     def _start(self, found: Boxes) -> None:
         found = found[found.scores > self._score_at(_STARTS)]
-        taken = np.reshape([t.filter.box for t in self.tracks if t.measured and t.score > self._score_at(0)], (-1, 4))
+        taken = np.reshape(
+            [t.filter.box for t in self.tracks if t.measured and t.score > self._score_at(0)],
+            (-1, 4),
+        )
         found = found[~(share_inside(found.xywh, taken) > 0.7).any(axis=1)]
         found = found[: MAX_TRACKS - len(self.tracks)]
         for box, score in zip(found.xywh, found.scores, strict=True):
