@@ -95,3 +95,10 @@ def test_deleting_a_box_takes_what_was_carried_from_it(source):
     session.remove(BOAT[:2] + 10)
     labels = load_truth(open_source(source))
     assert [len(labels.at(n)) for n in range(1, 6)] == [1, 1, 0, 0, 0]
+
+
+def test_another_tools_file_is_kept_as_it_was(source):
+    (source / "gt.txt").write_text(theirs := "1,4,10,10,20,20,1,7,0.5\n")
+    Session(open_source(source), source / "gt.txt", Settings()).draw(BOAT)
+    assert (source / "gt.txt.orig").read_text() == theirs
+    assert load_truth(open_source(source)).at(1).ids.tolist() == [4, 5]

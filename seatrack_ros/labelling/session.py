@@ -1,5 +1,6 @@
 """The labels of one recording while they are being drawn."""
 
+import shutil
 from collections import defaultdict
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from seatrack_ros.boxes import Array, Boxes, areas, clipped, contains, iou, padded
 from seatrack_ros.errors import InputError
-from seatrack_ros.files import staged
+from seatrack_ros.files import read_text, staged
 from seatrack_ros.imaging.tone import ToneMapper
 from seatrack_ros.labelling.frames import FrameStore
 from seatrack_ros.recordings.mot import labelled_note, mot_rows, read_labelled, read_mot
@@ -29,6 +30,8 @@ class Session:
         self._seen: set[int] = set()
         if path.exists():
             self._seen = read_labelled(path) or set(range(1, self.count + 1))
+        # Another tool's file may have columns that ours lack.
+        self._foreign = path.exists() and read_text(path) != self._text()
         self._carried: set[tuple[int, int]] = set()  # frame and id
         self._followers: dict[int, Follower] = {}
         self._unsaved = False
@@ -102,15 +105,20 @@ class Session:
         return held
 
     def save(self) -> None:
-        if not self._unsaved or not (
-            self.path.exists() or any(map(len, self._boxes.values())) or len(self._seen) > 1
-        ):
+        begun = self.path.exists() or len(self._seen) > 1 or len(self.boxes)
+        if not (self._unsaved and begun):
             return
-        with staged(self.path) as scratch, scratch.open("w") as file:
-            if len(self._seen) < self.count:
-                file.write(labelled_note(self._seen))
-            file.writelines(mot_rows(number, self._boxes[number]) for number in sorted(self._boxes))
+        if self._foreign and not (original := Path(f"{self.path}.orig")).exists():
+            shutil.copyfile(self.path, original)
+        with staged(self.path) as scratch:
+            scratch.write_text(self._text())
         self._unsaved = False
+
+    def _text(self) -> str:
+        note = labelled_note(self._seen) if 0 < len(self._seen) < self.count else ""
+        return note + "".join(
+            mot_rows(number, self._boxes[number]) for number in sorted(self._boxes)
+        )
 
     def _show(self, number: int, image: Array) -> None:
         self.number, self.image, self.grey = number, image, ToneMapper().grey(image)
