@@ -42,6 +42,13 @@ def test_a_200_count_target_is_found_and_bad_pixels_are_not(black_hot):
     assert best_overlap(found, BOAT) > 0.5
 
 
+@pytest.mark.parametrize("size", [(8, 4), (16, 8), (30, 12)])
+def test_a_plain_spot_on_a_featureless_sea_is_a_target(size):
+    counts = np.random.default_rng(0).normal(29_000, 8, (256, 320))
+    counts[130 : 130 + size[1], 100 : 100 + size[0]] += 200
+    assert best_overlap(detect(counts.astype(np.uint16)).tracks, [100, 130, *size]) > 0.3
+
+
 def test_a_target_needs_no_horizon():
     result = detect(sea8(BOAT + (0, 60, 0, 0))[110:])
     assert result.horizon is None

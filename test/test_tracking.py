@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ from seatrack_ros.settings import band_settings
 from seatrack_ros.tracking.kalman import BoxFilter
 from seatrack_ros.tracking.many import MAX_TRACKS
 from seatrack_ros.tracking.steady_horizon import SteadyHorizon
+from seatrack_ros.training.scenes.presets import paper_scene
 
 PERIOD_NS = 40_000_000
 
@@ -147,18 +149,22 @@ def test_a_shutter_freeze_and_level_step_keep_the_id_and_start_nothing():
 
 
 @pytest.mark.parametrize(
-    ("box", "shape"),
-    [
-        ([60, 128, 500, 10], (256, 640)),
-        ([150, 110, 3, 2], (256, 320)),
-        ([10, 30, 300, 170], (256, 320)),
-    ],
+    ("box", "shape"), [([60, 128, 500, 10], (256, 640)), ([150, 110, 3, 2], (256, 320))]
 )
-def test_a_long_hull_a_speck_and_a_ship_that_fills_the_frame(box, shape):
+def test_a_long_hull_and_a_speck(box, shape):
     stream = Stream()
     for _ in range(2):
         found = stream.lock(box, shape=shape).tracks
     assert best_overlap(found, box) > (0.15 if box[2] == 3 else 0.4)
+
+
+def test_a_ship_that_fills_the_frame():
+    scene, stream = paper_scene(0), Stream()
+    scene.vessels = [replace(scene.vessels[0], length_m=285, start=(3000, 0), heading=1.5)]
+    for index in range(40):
+        found = stream.see((shot := scene.shoot("ir", index)).image).tracks
+    assert shot.targets.xywh[0, 2] > 0.9 * 256
+    assert best_overlap(found, shot.targets.xywh[0]) > 0.5
 
 
 @pytest.mark.parametrize("step", [(4, 0), (-4, 0), (0, 3), (0, -3)])

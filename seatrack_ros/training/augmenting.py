@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
-from seatrack_ros.boxes import Array, padded, window
+from seatrack_ros.boxes import Array, intersections, padded, window
 from seatrack_ros.training.examples import Example
+from seatrack_ros.training.pasting import least_contrast
 from seatrack_ros.training.scenes.textures import log_uniform
 
 _LEVELS = np.arange(256) / 255
@@ -69,18 +70,35 @@ def add_specks(crop: Example, rng: np.random.Generator) -> None:
     _add(crop, cv2.GaussianBlur(specks, (0, 0), rng.uniform(0.5, 1.5)))
 
 
+def make_glassy(crop: Example, rng: np.random.Generator) -> None:
+    """Water with no texture and no horizon, as a thermal camera sees a calm or a fog."""
+    shape = crop.image.shape[:2]
+    levels = rng.uniform(60, 190) + rng.normal(0, rng.uniform(0.5, 4), shape)
+    crop.image, crop.water = levels.astype(np.uint8), np.full(shape, 255, np.uint8)
+    crop.targets, crop.ignored, crop.horizon = np.zeros((0, 4)), np.zeros((0, 4)), (-1e4, -1e4)
+
+
 def add_lights(crop: Example, rng: np.random.Generator) -> None:
-    """Roofs, lamps and birds: like small boats in all but their place, well clear of the water."""
-    if crop.water is None:
+    """Plain spots: far boats on the water, but roofs, lamps and birds well clear of it.
+
+    Both kinds look alike, so that only their place can tell them apart.
+    """
+    if crop.water is None or not crop.water.any():
         return
-    rows, columns = np.nonzero(cv2.dilate(crop.water[::4, ::4], np.ones((5, 3), np.uint8)) == 0)
-    spots = np.zeros(crop.water.shape, np.float32)
-    for index in rng.integers(len(rows), size=rng.integers(1, 7)) if len(rows) else ():
-        width, height = int(log_uniform(rng, 2, 16)), int(log_uniform(rng, 2, 8))
-        x, y = 4 * columns[index], 4 * rows[index]
-        level = log_uniform(rng, 15, 110) * rng.choice([-1, 1, 1])
-        spots[max(y - height, 0) : y, x : x + width] = level
-    _add(crop, cv2.GaussianBlur(spots, (0, 0), rng.uniform(0.5, 1.5)))
+    spots, grey = np.zeros(crop.water.shape, np.float32), crop.grey
+    for _ in range(rng.integers(1, 7)):
+        size = np.array([log_uniform(rng, 2, 16), log_uniform(rng, 2, 8)])
+        size = (size * ((4, 1.5) if rng.random() < 0.12 else 1)).astype(int)
+        box = np.concatenate([rng.integers(0, len(spots) - size), size]).astype(float)
+        level, nearby = log_uniform(rng, 20, 120), window(padded(box, 10), spots.shape)
+        if crop.water[nearby].any():
+            afloat = crop.water[window(box, spots.shape)][-1].all()
+            clear = level > 2.5 * least_contrast(box, grey[nearby].std(axis=1).mean())
+            if not (afloat and clear) or intersections(padded(box, 8)[None], crop.targets).any():
+                continue
+            crop.targets = np.vstack([crop.targets, padded(box, 0.6)])
+        spots[window(box, spots.shape)] = level * rng.choice([-1, 1, 1])
+    _add(crop, cv2.GaussianBlur(spots, (0, 0), rng.uniform(0.3, 1.1)))
 
 
 def _add(crop: Example, change: Array) -> None:

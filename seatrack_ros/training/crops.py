@@ -14,6 +14,7 @@ from seatrack_ros.training.augmenting import (
     add_shore,
     add_specks,
     as_another_camera,
+    make_glassy,
 )
 from seatrack_ros.training.examples import Example
 from seatrack_ros.training.pasting import paste
@@ -56,13 +57,15 @@ class CropSampler:
         rng = self._rng
         crop = self._cut(*self._choose())
         example = crop.example
+        if rng.random() < 0.03:
+            make_glassy(example, rng)
         if example.image.ndim == 3 and rng.random() < 0.4:  # stands in for thermal
             example.image = cv2.transform(example.image, rng.dirichlet([2, 2, 2])[None])
         if self._land and rng.random() < 0.35:
             add_shore(example, self._land[int(rng.integers(len(self._land)))], rng)
         if rng.random() < 0.3:
             add_specks(example, rng)
-        if rng.random() < 0.45:
+        if rng.random() < 0.5:
             add_lights(example, rng)
         if self._sprites and rng.random() < 0.5:
             for index in rng.integers(len(self._sprites), size=rng.integers(1, 6)):
