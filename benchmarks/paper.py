@@ -42,7 +42,8 @@ def rows(context: Context) -> Iterator[list]:
         [mardct[100:]],
         [sources.shots([paper_scene(seed)], "ir", range(40)) for seed in range(20)],
     )
-    real = learn_paper_words(mardct[:100], ir, WORD_COUNTS["ir"])
+    # These dim boats give too few descriptors for the published 100 target words.
+    real = learn_paper_words(mardct[:100], ir, (50, 300))
     synthetic = learn_paper_words(sources.synthetic("ir"), ir, sources.SYNTHETIC_IR_COUNTS)
     for number, test, clips, method, words in (
         (1, "real IR, **same camera**", real_clip, "real words", real),

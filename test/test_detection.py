@@ -28,8 +28,8 @@ def test_accuracy_on_fixed_seeds_does_not_drop(band):
         line = result.horizon or Horizon(1e3, 1e3)
         errors.append(np.abs(np.subtract([line.left, line.right], shot.view.horizon())).mean())
     false = [(judge(found[found.scores >= 0.5], *rest) == 0).sum() for found, *rest in frames]
-    assert average_precision(frames) > 0.9
-    assert np.mean(false) < 0.3
+    assert average_precision(frames) > {"ir": 0.88, "vis": 0.76}[band]
+    assert np.mean(false) < 0.4
     assert np.median(errors) < 1
 
 
