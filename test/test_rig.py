@@ -68,7 +68,7 @@ def test_a_box_right_of_centre_bears_to_starboard():
 def test_range_from_the_waterline():
     (contact,) = seen(fusion(), boat(500))
     assert contact.range_m == pytest.approx(200, abs=0.2)  # 10 m at a slope of 50 / 1000
-    assert contact.range_error_m == pytest.approx(11.7, abs=0.2)  # height 10, heave 4, pixels 4.5
+    assert contact.range_error_m == pytest.approx(14.1, abs=0.2)  # height 10, heave 4, pixels 9
     assert contact.position == pytest.approx([200, 0, -9], abs=0.2)
 
 

@@ -65,6 +65,13 @@ def test_a_dim_steady_target_is_confirmed_and_a_bright_second_is_not():
     assert not any(best_overlap(result.tracks, whitecap) for result in results)
 
 
+def test_a_target_that_darts_off_keeps_its_id():
+    stream = Stream()
+    for k in range(32):
+        result = stream.given([box := [20 + 13 * max(k - 15, 0), 130, 44, 16]])
+    assert id_on(result, box) == 1
+
+
 def test_weak_boxes_keep_a_track_but_start_none():
     stream, other = Stream(), BOAT + (0, 60, 0, 0)
     first = [stream.given([BOAT]) for _ in range(12)][-1]

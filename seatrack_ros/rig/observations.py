@@ -13,6 +13,7 @@ from seatrack_ros.rig.state import CameraPose, levelling
 
 # The middle, foot, top, left and right of a box, in shares of its size
 _MARKS = np.array([[0.5, 0.5], [0.5, 1], [0.5, 0], [0, 0.5], [1, 0.5]])
+_WATERLINE_ERROR_PX = 2.0
 _HORIZON_ERROR_PX, _HORIZON_ERROR = 1.5, np.radians(0.03)
 
 
@@ -51,7 +52,9 @@ def observe(
         below, error = -angles[k, 1, 1] - dip(height_m), tilt_error
         if horizon and horizon.confidence > 0.4:
             below, error = _with_horizon(below, error, optics, horizon, pixels[k, 1])
-        error = float(np.hypot(error, np.hypot(optics.pixel, 0.05 * spans[k, 1])))
+        error = float(
+            np.hypot(error, np.hypot(_WATERLINE_ERROR_PX * optics.pixel, 0.05 * spans[k, 1]))
+        )
         gaps = np.concatenate([box[:2], optics.size - box[:2] - box[2:]])
         found = waterline_range(height_m, height_error_m, below, error) if gaps[3] > 1 else None
         if found:  # The waterline is the hull's near side, and its middle may be well beyond.

@@ -41,9 +41,13 @@ class BoxFilter:
 
     def correct(self, box: Array, doubt: float = 1.0) -> None:
         """`doubt` widens the measurement's error, as for a box that may span two targets."""
-        total = self.variance + self.measurement_variance * doubt**2
+        error, noise = centres(box) - self.centre, self.measurement_variance * doubt**2
+        # An error past three sigma is taken as a change of speed within the last fifth of a second.
+        jolt = np.where(error**2 > 9 * (self.variance + noise), error**2 / 2, 0)
+        self.variance, self._cross = self.variance + jolt, self._cross + 5 * jolt
+        self._velocity_variance = self._velocity_variance + 25 * jolt
+        total = self.variance + noise
         gain, velocity_gain = self.variance / total, self._cross / total
-        error = centres(box) - self.centre
         self.centre, self.velocity = (
             self.centre + gain * error,
             self.velocity + velocity_gain * error,
