@@ -280,7 +280,10 @@ def test_an_interrupt_leaves_no_traceback_and_no_half_file(tmp_path, how):
     while not list(tmp_path.glob(".*/bag/*.db3")) and process.poll() is None:
         time.sleep(0.1)
     process.send_signal(how)
-    assert process.communicate(timeout=30)[1] == "seatrack: stopped\n"
+    try:
+        assert process.communicate(timeout=30)[1] == "seatrack: stopped\n"
+    finally:
+        process.kill()
     assert process.returncode != 0
     assert not list(tmp_path.iterdir())
 

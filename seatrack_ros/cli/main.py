@@ -22,7 +22,8 @@ _COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     logging.basicConfig(format="seatrack: %(message)s")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     parser = Parser("seatrack", description="Find and track boats in thermal and visible video.")
     commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
     try:

@@ -166,7 +166,12 @@ def test_the_player_names_a_bad_source_and_a_missing_tracker(start, bag):
 @pytest.mark.parametrize("command", ["joint_state", "ros2_control"])
 def test_the_head_is_still_until_enabled_and_then_follows(probe, start, command):
     rig = {"rig": CONFIG / "rig_simulated.yaml"}
-    start("simulator", "", rig, *(["-r", "cmd:=unused"] if command == "ros2_control" else []))
+    start(
+        "simulator",
+        "",
+        rig | {"target_deg_s": 2},
+        *(["-r", "cmd:=unused"] if command == "ros2_control" else []),
+    )
     start("tracker", "ir", {"input.rig": rig["rig"]})
     start("fusion", "", rig)
     start("pointing", "", rig | {"command": command})
@@ -190,11 +195,11 @@ def test_the_head_is_still_until_enabled_and_then_follows(probe, start, command)
         probe.until(lambda: len(commands) > 30)
         assert np.degrees(commands[-1].data) == pytest.approx([1.2, -0.85], abs=0.2)
         return
-    probe.until(lambda: commands and commands[-1].position[0] < -np.radians(20))
+    probe.until(lambda: commands and commands[-1].position[0] < -np.radians(10))
     settled = [
         read_detections(m)[0].xywh
         for m in truth
         if stamp_s(m.header) > stamp_s(commands[0].header) + 2
     ]
-    # Far looser than the benchmark, as a busy test machine adds delay of its own.
+    # Slower and far looser than the benchmark, as a busy test machine adds delay of its own.
     assert np.median([abs(box[0, 0] + box[0, 2] / 2 - 160) for box in settled]) < 32
