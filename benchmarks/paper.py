@@ -1,6 +1,7 @@
 """The 2011 paper's Tables 1 to 5."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -35,8 +36,8 @@ def figures(clips: list[list[Example]], band: str, words: Vocabulary | None) -> 
     return list(totals.figures().values())
 
 
-def rows(context: Context) -> Iterator[list]:
-    ir, vis = band_settings("ir"), band_settings("vis")
+def thermal_rows(context: Context) -> Iterator[list]:
+    ir = band_settings("ir")
     mardct = examples_of(context.data, "ir/mardct_ir3")
     real_clip, scenes = (
         [mardct[100:]],
@@ -54,6 +55,10 @@ def rows(context: Context) -> Iterator[list]:
         (4, "synthetic IR", scenes, "real words", real),
     ):
         yield [number, test, method, *figures(clips, "ir", words)]
+
+
+def visible_rows(context: Context) -> Iterator[list]:
+    vis = band_settings("vis")
     left_out = ["vis/usv_marine16", "vis/usv_inland03"]
     learned = {
         "real words": learn_paper_words(
@@ -62,7 +67,7 @@ def rows(context: Context) -> Iterator[list]:
         "synthetic words": learn_paper_words(sources.synthetic("vis"), vis, WORD_COUNTS["vis"]),
         "KLT": None,
     }
-    tests = {name: [examples_of(context.data, name)] for name in (*left_out, "vis/davis_boat")}
+    tests = {name: [examples_of(context.data, name)[:20]] for name in (*left_out, "vis/davis_boat")}
     tests["synthetic VIS"] = [
         sources.shots([sea_scene(seed, 1, vis_size=(960, 400))], "vis", range(20))
         for seed in range(5)
@@ -73,4 +78,4 @@ def rows(context: Context) -> Iterator[list]:
 
 
 def run(context: Context) -> None:
-    table("The 2011 method", HEADER, rows(context))
+    table("The 2011 method", HEADER, chain(thermal_rows(context), visible_rows(context)))
