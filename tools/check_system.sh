@@ -21,7 +21,7 @@ if [ "$2" = test ]; then
 fi
 
 [ -z "$missing" ] && exit 0
-if [ "$(id -u)" = 0 ] && [ -n "$CI" ]; then
+if [ "$(id -u)" = 0 ]; then
     apt-get update -qq && DEBIAN_FRONTEND=noninteractive exec apt-get install -y -qq $missing
 fi
 echo "Missing:$missing. Install with: sudo apt-get install$missing" >&2

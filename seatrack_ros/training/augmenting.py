@@ -6,7 +6,7 @@ import numpy as np
 from seatrack_ros.boxes import Array, intersections, padded, window
 from seatrack_ros.training.examples import Example
 from seatrack_ros.training.pasting import least_contrast
-from seatrack_ros.training.scenes.textures import log_uniform
+from seatrack_ros.training.scenes.textures import log_uniform, ramp
 
 _LEVELS = np.arange(256) / 255
 
@@ -70,6 +70,55 @@ def add_specks(crop: Example, rng: np.random.Generator) -> None:
     _add(crop, cv2.GaussianBlur(specks, (0, 0), rng.uniform(0.5, 1.5)))
 
 
+def add_foam(crop: Example, rng: np.random.Generator) -> None:
+    """Ragged white flecks, alone or in drifts, as on any sea in a breeze."""
+    if crop.water is None:
+        return
+    side, grain = len(crop.water), log_uniform(rng, 1.2, 5)
+    field = _noise(rng, side, grain * rng.uniform(1, 3), grain)
+    field += rng.uniform(0.5, 1.3) * _noise(rng, side, 8 * grain, 3 * grain)
+    foam = ramp(field, np.quantile(field[::2, ::2], 1 - log_uniform(rng, 0.0008, 0.02)), 0.7)
+    _add(crop, foam * _open_water(crop) * log_uniform(rng, 25, 170))
+
+
+def add_glitter(crop: Example, rng: np.random.Generator) -> None:
+    """The sun's path on the water, up to where it burns out."""
+    if crop.water is None:
+        return
+    side, grain = len(crop.water), log_uniform(rng, 1, 3.5)
+    ripple = _noise(rng, side, grain * rng.uniform(1, 3), grain)
+    ripple += 0.6 * _noise(rng, side, 9 * grain, 2 * grain)
+    across = (np.arange(side) - rng.uniform(0, side)) / log_uniform(rng, 15, 300)
+    beam = np.exp(-(across**2)).astype(np.float32) * rng.uniform(0.4, 1.2)
+    _add(crop, 255 * ramp(ripple, 3 - 4.5 * beam, rng.uniform(1.5, 3.5)) * _open_water(crop))
+
+
+def _noise(rng: np.random.Generator, side: int, width: float, height: float) -> Array:
+    coarse = rng.standard_normal((int(side / height) + 2, int(side / width) + 2), np.float32)
+    return cv2.resize(coarse, (side, side), interpolation=cv2.INTER_CUBIC)
+
+
+def _open_water(crop: Example) -> Array:
+    water = np.asarray(crop.water) / np.float32(255)
+    for box in crop.targets:
+        water[window(box, water.shape)] *= 0.25
+    return water
+
+
+def clear_for_shore(crop: Example, rng: np.random.Generator) -> bool:
+    """Draw a waterline across open water, so that a shore can stand there."""
+    if crop.water is None or len(crop.targets) or len(crop.ignored):
+        return False
+    row = int(rng.uniform(0.4, 0.92) * len(crop.water))
+    if not crop.water[row:].all():
+        return False
+    crop.horizon = row + rng.normal(0, 1.5), row + rng.normal(0, 1.5)
+    sky = crop.image.mean(axis=(0, 1)) * rng.uniform(0.3, 1) + rng.uniform(0, 140)
+    above = np.arange(len(crop.water))[:, None] + 0.5 < np.linspace(*crop.horizon, len(crop.water))
+    crop.image[above], crop.water[above] = np.minimum(sky, 255), 0
+    return True
+
+
 def make_glassy(crop: Example, rng: np.random.Generator) -> None:
     """Water with no texture and no horizon, as a thermal camera sees a calm or a fog."""
     shape = crop.image.shape[:2]
@@ -94,7 +143,8 @@ def add_lights(crop: Example, rng: np.random.Generator) -> None:
         if crop.water[nearby].any():
             afloat = crop.water[window(box, spots.shape)][-1].all()
             clear = level > 2.5 * least_contrast(box, grey[nearby].std(axis=1).mean())
-            if not (afloat and clear) or intersections(padded(box, 8)[None], crop.targets).any():
+            thermal = crop.image.ndim == 2  # In colour, such a spot is most often foam.
+            if not (afloat and clear and thermal) or intersections(padded(box, 8)[None], crop.targets).any():
                 continue
             crop.targets = np.vstack([crop.targets, padded(box, 0.6)])
         spots[window(box, spots.shape)] = level * rng.choice([-1, 1, 1])
@@ -126,7 +176,7 @@ def add_shore(crop: Example, land: Array, rng: np.random.Generator) -> None:
         0.4, 1.25
     )
     steps = rng.normal(0, 1, side) * np.where(rng.random(side) < 0.06, 8, 0.8)
-    skyline = line - np.abs(log_uniform(rng, 8, 120) + np.cumsum(steps))
+    skyline = line - np.abs(log_uniform(rng, 8, 200) + np.cumsum(steps))
     rows = np.arange(side)[:, None] + 0.5
     cover = np.clip(np.minimum(rows - skyline, line - rows) + 0.5, 0, 1)[..., None]
     image[:] = np.clip(image + (texture - image) * cover, 0, 255)

@@ -9,11 +9,14 @@ import numpy as np
 
 from seatrack_ros.boxes import Array, areas, around, centres, clipped
 from seatrack_ros.training.augmenting import (
+    add_foam,
+    add_glitter,
     add_lights,
     add_own_ship,
     add_shore,
     add_specks,
     as_another_camera,
+    clear_for_shore,
     make_glassy,
 )
 from seatrack_ros.training.examples import Example
@@ -57,19 +60,24 @@ class CropSampler:
         rng = self._rng
         crop = self._cut(*self._choose())
         example = crop.example
+        harbour = self._land and rng.random() < 0.3 and clear_for_shore(example, rng)
         if rng.random() < 0.03:
             make_glassy(example, rng)
         if example.image.ndim == 3 and rng.random() < 0.4:  # stands in for thermal
             example.image = cv2.transform(example.image, rng.dirichlet([2, 2, 2])[None])
-        if self._land and rng.random() < 0.35:
+        if harbour or (self._land and rng.random() < 0.35):
             add_shore(example, self._land[int(rng.integers(len(self._land)))], rng)
+        if rng.random() < 0.07:
+            add_glitter(example, rng)
+        if example.image.ndim == 3 and rng.random() < 0.25:
+            add_foam(example, rng)
         if rng.random() < 0.3:
             add_specks(example, rng)
-        if rng.random() < 0.5:
+        if rng.random() < 0.4:
             add_lights(example, rng)
-        if self._sprites and rng.random() < 0.5:
+        if self._sprites and (harbour or rng.random() < 0.5):
             for index in rng.integers(len(self._sprites), size=rng.integers(1, 6)):
-                paste(example, self._sprites[index], rng)
+                paste(example, self._sprites[index], rng, 120 * 0.045 ** rng.random() ** 1.1)
         if rng.random() < 0.16:
             add_own_ship(example, rng)
         example.image = as_another_camera(example.image, rng)

@@ -16,7 +16,7 @@ from seatrack_ros.settings import Settings
 from seatrack_ros.training.crops import CropSampler, Pool
 from seatrack_ros.training.examples import Example
 from seatrack_ros.training.guided_words import gather_candidates, reweighted
-from seatrack_ros.training.pasting import cut_outs
+from seatrack_ros.training.sprites import cut_outs
 from seatrack_ros.training.stills import synthetic_stills
 
 Figures = dict[str, float | None]

@@ -1,4 +1,4 @@
-"""Cutting targets out of one picture and floating them in another."""
+"""Floating a sprite in a crop."""
 
 import cv2
 import numpy as np
@@ -16,63 +16,71 @@ def least_contrast(xywh: Array, clutter: Array) -> Array:
     return np.maximum(clutter, 2.5) * np.maximum(14 / np.sqrt(areas(xywh)), 0.8) + 4
 
 
-def cut_outs(examples: list[Example], most: int, rng: np.random.Generator) -> list[Array]:
-    """BGRA cut-outs of targets. GrabCut often fails, so only likely outlines are kept."""
-    boxes = [(e, box) for e in examples for box in e.targets if min(box[2:]) >= 8 and box[2] >= 14]
-    tried = (_cut_out(*boxes[index]) for index in rng.permutation(len(boxes))[:most])
-    return [sprite for sprite in tried if sprite is not None]
-
-
-def _cut_out(example: Example, box: Array) -> Array | None:
-    rows, columns = window(padded(box, 0.2 * box[2:] + 2), example.image.shape)
-    scale = 80 / max(box[2:])
-    patch = example.image[rows, columns]
-    patch = cv2.resize(patch, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    patch = cv2.cvtColor(patch, cv2.COLOR_GRAY2BGR) if patch.ndim == 2 else patch
-    inner = window((box - (columns.start, rows.start, 0, 0)) * scale, patch.shape)
-    mask = np.zeros(patch.shape[:2], np.uint8)
-    mask[inner] = cv2.GC_PR_FGD
-    if not 0.2 < (mask > 0).mean() < 0.9:
-        return None
-    cv2.setRNGSeed(0)
-    cv2.grabCut(patch, mask, None, None, None, 2, cv2.GC_INIT_WITH_MASK)
-    alpha = (mask & 1) * np.uint8(255)
-    x, y, width, height = cv2.boundingRect(alpha)
-    sprite = np.dstack([patch, alpha])[y : y + height, x : x + width]
-    spans_box = width > 0.75 * box[2] * scale and height > 0.55 * box[3] * scale
-    return sprite if spans_box and 0.3 < sprite[..., 3].mean() / 255 < 0.85 else None
-
-
-def paste(crop: Example, sprite: Array, rng: np.random.Generator) -> None:
-    """Add the cut-out to the crop and its labels, if there is free water where it would show."""
+def paste(crop: Example, sprite: Array, rng: np.random.Generator, length: float) -> None:
+    """Add the sprite to the crop and its labels, if there is free water where it would show."""
     if (spot := _waterline(crop, rng)) is None:
         return
-    if crop.horizon and max(crop.horizon) < -1000:  # From the air, a boat may point any way.
-        sprite = _turned(sprite, rng.uniform(0, 360))
-    length = 85 * 0.06 ** rng.uniform(0, 1) ** 1.2
-    size = np.array(sprite.shape[1::-1]) * length / max(sprite.shape) * rng.uniform(0.75, 1.25, 2)
+    if rng.random() < 0.25:  # as if seen from off the bow
+        sprite = cv2.resize(sprite, (int(sprite.shape[1] * rng.uniform(0.4, 0.8)) + 1, len(sprite)))
+    if crop.horizon and max(crop.horizon) < -1000 and rng.random() < 0.5:
+        sprite = _turned(sprite, rng.uniform(0, 360))  # From the air, a boat may point any way.
+    size = np.array(sprite.shape[1::-1]) * length / max(sprite.shape) * rng.uniform(0.8, 1.2, 2)
     width, height = np.maximum(size, 2).round().astype(int).tolist()
     box = np.array([spot[0] - width // 2, spot[1] - height, width, height], float)
-    area = crop.image[window(box, crop.image.shape)]
-    if area.shape[:2] != (height, width) or intersections(box[None], crop.targets).any():
+    box[0] = np.clip(box[0], 0, crop.image.shape[1] - width)
+    region = window(box, crop.image.shape)
+    area, shared = np.atleast_3d(crop.image[region]), intersections(box[None], crop.targets)
+    crowded = shared > 0.25 * np.minimum(areas(crop.targets), width * height)
+    if area.shape[:2] != (height, width) or crowded.any():
         return
     small = cv2.resize(
         sprite[:, :: rng.choice([-1, 1])], (width, height), interpolation=cv2.INTER_AREA
     )
-    paint, alpha = small[..., :3].astype(np.float32), small[..., 3:] / np.float32(255)
-    area = np.atleast_3d(area)
-    if area.shape[2] == 1:  # A thermal target is mostly warmer or colder all over.
-        paint = paint.mean(axis=2, keepdims=True)
-        offset = log_uniform(rng, 8, 90) * rng.choice([-1, 1, 1])
-        paint = area.mean() + offset * (1 + (paint - paint.mean()) / rng.uniform(50, 150))
-    change = (paint - area) * alpha * rng.uniform(0.55, 1)
+    alpha = small[..., 3:] / np.float32(255)
+    change = (_relit(small[..., :3].astype(np.float32), area, rng) - area) * alpha
     strength = np.sqrt((change**2).mean())
-    needed = least_contrast(box, area.mean(axis=2).std(axis=1).mean())
-    if strength > needed / 2:
+    clutter = area.mean(axis=2).std(axis=1).mean()
+    # A large target shows by its shape, even against a shore as busy as itself.
+    needed = least_contrast(box, clutter) * (0.6 if width * height > 400 else 1)
+    if strength > needed * 0.7:
         area[:] = np.clip(area + change * max(1, needed / strength), 0, 255)
         crop.targets = np.vstack([crop.targets, padded(box, 0.6)])
         if crop.water is not None:
-            crop.water[window(box, crop.water.shape)][alpha[..., 0] > 0.5] = 0
+            crop.water[region][alpha[..., 0] > 0.5] = 0
+            _add_wake(crop, box, rng)
+
+
+def _relit(paint: Array, area: Array, rng: np.random.Generator) -> Array:
+    """The sprite's paint in the light and haze of the place where it will stand."""
+    level = area.mean(axis=(0, 1))
+    grey = paint.mean(axis=2, keepdims=True)
+    if area.shape[2] == 1 and rng.random() < 0.6:  # thermal: mostly warmer or colder all over
+        offset = log_uniform(rng, 8, 90) * rng.choice([-1, 1, 1])
+        return level + offset * (1 + (grey - grey.mean()) / rng.uniform(30, 150))
+    if area.shape[2] == 3:
+        hues = paint[..., rng.permutation(3)] if rng.random() < 0.3 else paint
+        grey = grey + (hues - grey) * rng.uniform(0.2, 1.2)
+    lit = 255 * np.clip(grey / 255, 0, 1) ** log_uniform(rng, 0.5, 1.5)
+    lit *= rng.uniform(0.15, 0.6) if rng.random() < 0.25 else rng.uniform(0.7, 1.15)
+    return lit + (level - lit) * 0.65 * rng.random() ** 2
+
+
+def _add_wake(crop: Example, box: Array, rng: np.random.Generator) -> None:
+    """Foam astern, or a dark reflection below. Neither belongs in the box."""
+    x, y, width, height = box
+    if width < 12 or crop.water is None or (kind := rng.random()) > 0.45:
+        return
+    if kind < 0.22:
+        length, thickness = width * rng.uniform(0.4, 2.5), 1 + height * rng.uniform(0.05, 0.3)
+        left, level = x + width * 0.9 if kind < 0.11 else x + width * 0.1 - length, 240
+        patch = np.array([left, y + height - thickness * 0.7, length, thickness])
+    else:
+        level, patch = 20, np.array([x, y + height, width, height * rng.uniform(0.2, 0.8)])
+    region = window(patch, crop.water.shape)
+    if (area := np.atleast_3d(crop.image[region])).size:
+        ripple = cv2.resize(rng.random((len(area), 2 + area.shape[1] // 4)), area.shape[1::-1])
+        share = ripple * rng.uniform(0.3, 0.9) * crop.water[region] / 255
+        area[:] = area + (level - area.astype(np.float32)) * share[..., None]
 
 
 def _turned(sprite: Array, degrees: float) -> Array:
