@@ -28,7 +28,7 @@ class Boxes:
 
     @classmethod
     def join(cls, parts: Iterable[Boxes]) -> Boxes:
-        parts = [cls.of(), *parts]
+        parts = list(parts) or [cls.of()]
         return cls(
             np.concatenate([part.xywh for part in parts]),
             np.concatenate([part.ids for part in parts]),
@@ -39,7 +39,7 @@ class Boxes:
         return len(self.xywh)
 
     def __getitem__(self, chosen: Any) -> Boxes:
-        return Boxes.of(self.xywh[chosen], self.ids[chosen], self.scores[chosen])
+        return Boxes(self.xywh[chosen], self.ids[chosen], self.scores[chosen])
 
     def rounded(self) -> Boxes:
         """At the precision of result files, so that a topic and a file hold the same figures."""
@@ -69,8 +69,9 @@ def padded(xywh: Array, margin: float | Array) -> Array:
 
 def clipped(xywh: Array, shape: tuple[int, ...]) -> Array:
     """The part inside an image of that shape; of zero area if there is none."""
-    low = np.clip(xywh[..., :2], 0, shape[1::-1])
-    high = np.clip(xywh[..., :2] + xywh[..., 2:], 0, shape[1::-1])
+    size = np.array(shape[1::-1])
+    low = np.minimum(np.maximum(xywh[..., :2], 0), size)
+    high = np.minimum(np.maximum(xywh[..., :2] + xywh[..., 2:], 0), size)
     return np.concatenate([low, high - low], axis=-1)
 
 
@@ -87,9 +88,9 @@ def contains(xywh: Array, points: Array) -> Array:
 
 
 def intersections(a: Array, b: Array) -> Array:
-    low = np.maximum(a[:, None, :2], b[None, :, :2])
-    high = np.minimum((a[:, :2] + a[:, 2:])[:, None], (b[:, :2] + b[:, 2:])[None])
-    return np.maximum(high - low, 0).prod(axis=2)
+    a, b = a.T[:, :, None], b.T[:, None]  # NumPy is slow along an axis of two.
+    sides = np.maximum(np.minimum(a[:2] + a[2:], b[:2] + b[2:]) - np.maximum(a[:2], b[:2]), 0)
+    return sides[0] * sides[1]
 
 
 def iou(a: Array, b: Array) -> Array:

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from seatrack_ros.boxes import NO_ID, Array, Boxes
 from seatrack_ros.detection.guided import GuidedDetector
 from seatrack_ros.detection.scan import Scan
+from seatrack_ros.detection.search import Search
 from seatrack_ros.detection.sift import Keypoints
-from seatrack_ros.imaging.horizon import Horizon, paper_horizon
+from seatrack_ros.imaging.horizon import paper_horizon
 from seatrack_ros.imaging.mask import Mask
 from seatrack_ros.imaging.motion import MotionMeter
+from seatrack_ros.imaging.pyramid import Pyramid
 from seatrack_ros.result import Result
 from seatrack_ros.settings import Settings
 from seatrack_ros.tracking.follower import Sighting
@@ -112,40 +115,40 @@ class GuidedMethod(Method):
             return replace(self._last, tracks=tracker.boxes(grey.shape, measured=True))
         elapsed_s, self._held_s = step.elapsed_s + self._held_s, 0.0
 
-        found, horizon = (
-            self._propose_in_turn(grey, colour, elapsed_s) if boxes is None else (boxes, None)
-        )
-        found = found[self._mask.admits(found.xywh, grey.shape)]
-        motion = step.motion
-        if motion is None and self.settings.tracking.camera_motion:
+        pyramid, motion = Pyramid(grey), step.motion
+        measures_motion = motion is None and self.settings.tracking.camera_motion
+        if measures_motion:
+            motion = self._meter.measure(pyramid)
+        step = Step(grey, elapsed_s, motion)
+        self._horizon.carry(grey, motion, elapsed_s)
+        expected, sure = tracker.predict(step)
+        if boxes is None:
+            boxes = self._search(pyramid, colour, elapsed_s, expected, sure)
+        found = boxes[self._mask.admits(boxes.xywh, grey.shape)]
+        keypoints, matches = tracker.update(step, found, partial(self._detector.appearances, grey))
+        if measures_motion:
             targets = found.xywh[found.scores > self.settings.guided.min_score]
-            motion = self._meter.measure(grey, horizon, targets, self._mask.allowed(grey.shape))
-        keypoints, matches = tracker.update(
-            Step(grey, elapsed_s, motion),
-            found,
-            lambda xywh: self._detector.appearances(grey, xywh),
-        )
+            self._meter.renew(self._horizon.line, targets, self._mask.allowed(grey.shape))
         self._last = Result(
             grey,
             tracker.boxes(grey.shape, measured=True),
             tracker.boxes(grey.shape, measured=False),
-            self._horizon.update(horizon, motion, grey.shape[1], elapsed_s),
+            self._horizon.line,
             keypoints,
             matches,
             {track.identity: track.trail for track in tracker.tracks if len(track.trail)},
         )
         return self._last
 
-    def _propose_in_turn(
-        self, grey: Array, colour: Array | None, elapsed_s: float
-    ) -> tuple[Boxes, Horizon | None]:
-        known = np.reshape([track.filter.box for track in self._tracker.tracks], (-1, 4))
-        bands = self._scan.bands(
-            len(grey), elapsed_s, self._last.horizon if self._last else None, known
-        )
-        return self._detector.propose(
-            grey, colour, bands if self.settings.guided.scan_in_turn else ()
-        )
+    def _search(
+        self, pyramid: Pyramid, colour: Array | None, elapsed_s: float, expected: Array, sure: Array
+    ) -> Boxes:
+        search = Search(self._detector.scout, pyramid, colour)
+        if not self.settings.guided.scan_in_turn:
+            self._scan = Scan()
+        if self._scan.look(search, elapsed_s, self._horizon.line, expected, sure):
+            self._horizon.correct(self._scan.waters.horizon, search.shape[1])
+        return search.candidates(replace(self._scan.waters, horizon=self._horizon.line))
 
 
 METHODS: dict[str, type[Method]] = {"guided": GuidedMethod, "paper": PaperMethod, "follow": Method}

@@ -5,8 +5,8 @@ from pictures import BOAT, best_overlap, sea, sea8, texture
 
 from seatrack_ros.boxes import Boxes
 from seatrack_ros.detection.guided import GuidedDetector
-from seatrack_ros.detection.scan import Scan
-from seatrack_ros.detection.scout import Level, aground
+from seatrack_ros.detection.candidates import Waters
+from seatrack_ros.detection.scout import Level
 from seatrack_ros.evaluation.precision import average_precision, judge
 from seatrack_ros.imaging.horizon import Horizon
 from seatrack_ros.pipeline import Pipeline
@@ -69,8 +69,9 @@ def test_a_tilted_horizon():
 def test_a_wrong_horizon_costs_nothing_on_water():
     cells = np.full((8, 32, 40), 9, np.float32)
     wrong = Horizon(250, 250)
-    assert aground(BOAT[None], [Level(cells, 1)], (256, 320), wrong) < 1e-3
-    assert aground(BOAT[None], [Level(-cells, 1)], (256, 320), wrong) > 0.99
+    assert Waters(wrong, Level(cells)).aground(BOAT[None], (256, 320)) < 1e-3
+    assert Waters(wrong, Level(cells)).first_row() == 0
+    assert Waters(wrong, Level(-cells)).aground(BOAT[None], (256, 320)) > 0.99
 
 
 def test_masks_by_polygon_and_by_image(tmp_path):
@@ -95,16 +96,3 @@ def test_words_see_keypoints_on_a_box_and_leave_a_speck_alone():
     assert len(large.keypoints.inside(np.array([38, 38, 64, 34]))) == len(large.keypoints) > 2
     assert (len(speck.keypoints), speck.evidence) == (0, 0)
     assert detector.weighed(boxes, np.array([large.evidence, 0])).scores[1] == pytest.approx(0.6)
-
-
-def test_the_scan_always_covers_horizon_and_targets_and_soon_covers_all():
-    scan, last_seen = Scan(), np.zeros(1080)
-    for frame in range(90):
-        searched = np.zeros(1080, bool)
-        for top, end in scan.bands(1080, 1 / 30, Horizon(400, 420), np.array([[0, 900, 30, 12]])):
-            searched[top:end] = True
-        assert searched[395:425].all() and searched[900:912].all()
-        assert frame == 0 or searched.mean() < 0.4
-        last_seen[searched] = frame
-        assert (frame - last_seen[420:]).max() <= 9
-        assert (frame - last_seen).max() <= 36

@@ -11,6 +11,7 @@ from pictures import BOAT, best_overlap, sea, sea8, texture
 from seatrack_ros.boxes import Boxes
 from seatrack_ros.imaging.horizon import Horizon
 from seatrack_ros.imaging.motion import MotionMeter, moved
+from seatrack_ros.imaging.pyramid import Pyramid
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.settings import band_settings
 from seatrack_ros.tracking.kalman import BoxFilter
@@ -50,9 +51,9 @@ def test_the_kalman_filter_learns_a_velocity_from_uneven_steps():
     kalman, time_s = BoxFilter(np.array([0.0, 0, 20, 10])), 0
     for step_s in [0.04, 0.12, 0.02] * 15:
         time_s += step_s
-        kalman.predict(step_s, np.eye(3), 5)
+        kalman.predict(step_s, np.eye(3).tolist(), 5)
         kalman.correct(np.array([30 * time_s, -5 * time_s, 20, 10]))
-    assert kalman.velocity == pytest.approx([30, -5], abs=0.6)
+    assert [kalman.x.velocity, kalman.y.velocity] == pytest.approx([30, -5], abs=0.6)
 
 
 def test_a_dim_steady_target_is_confirmed_and_a_bright_second_is_not():
@@ -63,6 +64,21 @@ def test_a_dim_steady_target_is_confirmed_and_a_bright_second_is_not():
     ]
     assert best_overlap(results[-1].tracks, BOAT) > 0.9
     assert not any(best_overlap(result.tracks, whitecap) for result in results)
+
+
+@pytest.mark.parametrize("row", [92, 255, 420, 690])
+@pytest.mark.parametrize("first", range(6, 11))
+def test_a_clear_new_target_anywhere_on_the_water_is_confirmed_in_half_a_second(row, first):
+    stream, box = Stream(), [60, row, 44, 16]
+    for k in range(first + 13):
+        result = stream.boats(*[box] * (k >= first), shape=(720, 256))
+    assert best_overlap(result.tracks, box) > 0.5
+
+
+def test_the_horizon_clings_to_its_edge_between_surveys():
+    stream, picture = Stream(tracking={"camera_motion": False}), sea8(shape=(300, 320))
+    rows = [stream.see(picture[2 * k :][:256]).horizon.left + 2 * k for k in range(15)]
+    assert rows == pytest.approx([100] * 15, abs=1)
 
 
 def test_a_target_that_darts_off_keeps_its_id():
@@ -260,20 +276,22 @@ def test_camera_motion_follows_the_coast_and_not_the_waves():
     truth = cv2.getRotationMatrix2D((320, 200), 1.5, 1.02) + [[0, 0, 12], [0, 0, -3]]
     for matrix, drift in ((np.eye(3)[:2], 0), (truth, 9)):
         picture = np.vstack([coast[:200], np.roll(waves, drift, axis=1)[200:]])
-        motion = meter.measure(
-            cv2.warpAffine(picture, matrix, (640, 512)), Horizon(200, 200), np.zeros((0, 4)), None
-        )
+        motion = meter.measure(Pyramid(cv2.warpAffine(picture, matrix, (640, 512))))
+        meter.renew(Horizon(200, 200), np.zeros((0, 4)), None)
     point = np.array([[500.0, 210]])
     assert moved(motion, point)[0] == pytest.approx(truth @ (500, 210, 1), abs=0.7)
 
 
 def test_the_horizon_is_smoothed_held_briefly_and_then_none():
     steady, rng = SteadyHorizon(), np.random.default_rng(0)
-    rows = [
-        steady.update(Horizon(*rng.normal(100, 1, 2), 0.8), np.eye(3), 640, 0.04).left
-        for _ in range(200)
-    ]
+
+    def update(seen):
+        steady.carry(np.zeros((256, 320), np.uint8), np.eye(3), 0.04)
+        steady.correct(seen, 320)
+        return steady.line
+
+    rows = [update(Horizon(*rng.normal(100, 1, 2), 0.8)).left for _ in range(200)]
     assert np.std(rows) < 0.65
-    held = [steady.update(None, np.eye(3), 640, 0.04) for _ in range(15)]
+    held = [update(None) for _ in range(15)]
     assert held[0].left == pytest.approx(100, abs=2)
     assert held[-1] is None

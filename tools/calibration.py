@@ -8,9 +8,10 @@ from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
 from seatrack_ros.detection.guided import GuidedDetector
-from seatrack_ros.detection.horizon_fit import fit_horizon
-from seatrack_ros.detection.scout import Calibration, aground
+from seatrack_ros.detection.scout import Calibration
+from seatrack_ros.detection.search import Search
 from seatrack_ros.evaluation.precision import judge
+from seatrack_ros.imaging.pyramid import Pyramid
 from tools.footage import examples_of
 
 _FRAMES, _CANDIDATES = 60, 30
@@ -22,9 +23,10 @@ def held_out_candidates(detector: GuidedDetector, data: Path, name: str) -> np.n
     scout.calibration = Calibration()
     for example in examples_of(data, name, _FRAMES):
         grey = example.grey
-        levels = scout.look(grey, example.colour)
-        found = scout.candidates(levels, grey.shape)[:_CANDIDATES]
-        dry = aground(found.xywh, levels, grey.shape, fit_horizon(levels, grey))
+        search = Search(scout, Pyramid(grey), example.colour)
+        waters, _ = search.survey(whole=True)
+        found = search.candidates(waters)[:_CANDIDATES]
+        dry = waters.aground(found.xywh, grey.shape)
         evidence = [look.evidence for look in detector.appearances(grey, found.xywh)]
         verdicts = judge(found, example.targets, example.ignored)
         rows.append(np.column_stack([logit(found.scores), dry, evidence, verdicts]))

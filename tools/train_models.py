@@ -23,8 +23,8 @@ from seatrack_ros.settings import GuidedSettings
 from seatrack_ros.training.crops import CropSampler, Pool
 from seatrack_ros.training.guided_words import gather_candidates, new_words
 from seatrack_ros.training.network import ScoutNetwork, load_network, save_network
-from seatrack_ros.training.sprites import cut_outs
 from seatrack_ros.training.scout_training import train_scout
+from seatrack_ros.training.sprites import cut_outs
 from seatrack_ros.training.stills import synthetic_stills
 from tools.calibration import fit_calibration, held_out_candidates
 from tools.footage import LEFT_OUT, WEIGHTS, land_pictures, training_pool

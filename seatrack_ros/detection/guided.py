@@ -1,6 +1,5 @@
 """The default detector: the scout proposes, and visual words weigh what it proposed."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,12 +7,13 @@ import numpy as np
 from scipy.special import expit, logit
 
 from seatrack_ros.boxes import Array, Boxes
-from seatrack_ros.detection.horizon_fit import fit_horizon
 from seatrack_ros.detection.scout import Scout
+from seatrack_ros.detection.search import Search
 from seatrack_ros.detection.sift import Keypoints
 from seatrack_ros.detection.vocabulary import Vocabulary
 from seatrack_ros.detection.windows import WindowSift
 from seatrack_ros.imaging.horizon import Horizon
+from seatrack_ros.imaging.pyramid import Pyramid
 from seatrack_ros.settings import SHIPPED_MODELS, GuidedSettings
 
 SCOUT_FILE, WORDS_FILE = "scout.onnx", "words.npz"
@@ -36,12 +36,10 @@ class GuidedDetector:
         self.words = Vocabulary.load(folder / WORDS_FILE, "guided")
         self._sift = WindowSift()
 
-    def propose(
-        self, grey: Array, colour: Array | None, bands: Sequence[tuple[int, int]] = ()
-    ) -> tuple[Boxes, Horizon | None]:
-        levels = self.scout.look(grey, colour, bands)
-        horizon = fit_horizon(levels, grey)
-        return self.scout.candidates(levels, grey.shape, horizon), horizon
+    def propose(self, grey: Array, colour: Array | None) -> tuple[Boxes, Horizon | None]:
+        search = Search(self.scout, Pyramid(grey), colour)
+        waters, _ = search.survey(whole=True)
+        return search.candidates(waters), waters.horizon
 
     def appearances(self, grey: Array, xywh: Array) -> list[Appearance]:
         described = []

@@ -5,22 +5,21 @@ from scipy.special import expit
 
 from seatrack_ros.boxes import Array
 from seatrack_ros.detection import scout_input as channel
-from seatrack_ros.detection.scout import Level, upright
+from seatrack_ros.detection.scout import Level
 from seatrack_ros.detection.scout_input import STRIDE
-from seatrack_ros.imaging.horizon import Horizon, sharpened
+from seatrack_ros.imaging.horizon import Horizon
 
 LEAST_CONFIDENCE = 0.08
 _TRIALS = np.random.default_rng(0).random((2, 48))
 
 
-def fit_horizon(levels: list[Level], grey: Array) -> Horizon | None:
+def fit_horizon(levels: list[Level], width: int) -> Horizon | None:
     """The line with the most support. Its confidence is about the share of it that was seen."""
-    width = grey.shape[1]
-    x, y, weight, spread = np.concatenate(
-        [_votes(level, width) for level in upright(levels)[:2]], axis=1
-    )
+    votes = [_votes(level, width) for level in levels]
+    x, y, weight, spread = np.concatenate([np.zeros((4, 0)), *votes], axis=1)
     if len(x) < 4:
         return None
+    weight /= sum(map(_say, levels))
     first, second = np.searchsorted(np.cumsum(weight), _TRIALS * weight.sum() * 0.999)
     slopes = (y[second] - y[first]) / (x[second] - x[first] + 1e-3)
     lines = np.stack([slopes, y[first] - slopes * x[first]], axis=1)[np.abs(slopes) < 0.8]
@@ -38,18 +37,20 @@ def fit_horizon(levels: list[Level], grey: Array) -> Horizon | None:
     confidence = min(1.0, float(support(line[None]).sum()))
     if confidence < LEAST_CONFIDENCE:
         return None
-    return sharpened(Horizon(float(line[1]), float(line[1] + line[0] * width), confidence), grey)
+    return Horizon(float(line[1]), float(line[1] + line[0] * width), confidence)
+
+
+def _say(level: Level) -> int:
+    return 2 if level.scale == 1 else 1
 
 
 def _votes(level: Level, width: int) -> Array:
-    """Rows of x, y, weight and expected error. All weights sum to about 1 on a clear line."""
+    """Rows of x, y, weight and expected error."""
     logits = level.cells[channel.HORIZON]
     rows, columns = np.nonzero(logits > -3.5)
     strongest = np.argsort(-logits[rows, columns], kind="stable")[: 4 * logits.shape[1]]
     rows, columns = rows[strongest], columns[strongest]
     cell = STRIDE * level.scale
-    y = (rows + 0.5 + level.cells[channel.HORIZON_OFFSET, rows, columns]) * cell
-    weight = (
-        expit(logits[rows, columns]) * cell / width / 1.5 * (2 / 3 if level.scale == 1 else 1 / 3)
-    )
+    y = (rows + 0.5 + level.cells[channel.HORIZON_OFFSET, rows, columns]) * cell + level.top
+    weight = expit(logits[rows, columns]) * cell / width / 1.5 * _say(level)
     return np.stack([(columns + 0.5) * cell, y, weight, np.full(len(y), 1.5 * level.scale**0.75)])

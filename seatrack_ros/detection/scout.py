@@ -1,43 +1,25 @@
 """The scout: a small network that says where targets, water and the horizon are."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import cv2
-import numpy as np
 import onnxruntime
-from scipy.special import expit
 
-from seatrack_ros.boxes import Array, Boxes, areas, around, clipped, iou, share_inside
-from seatrack_ros.detection import scout_input as channel
+from seatrack_ros.boxes import Array
 from seatrack_ros.detection.scout_input import STRIDE, network_input
 from seatrack_ros.errors import InputError
-from seatrack_ros.imaging.horizon import Horizon
-from seatrack_ros.imaging.pyramid import halved
 
 FORMAT, VERSION = "seatrack-scout", 1
-MAX_CANDIDATES = 500
-_FAINTEST, _UNSEEN = -2.0, -20.0  # logits
-_SQUASH = 8
-_MARGIN = 16  # rows of context beside a band
-_NEIGHBOURS = np.indices((3, 3)).reshape(2, -1) - 1
 
 
 @dataclass(frozen=True)
 class Level:
-    """The network's output for the picture at one size."""
+    """The network's output for rows of the frame, at one size."""
 
     cells: Array  # channel, row, column
-    scale: int  # pixels of the frame to one of this picture
-    squash: int = (
-        1  # times as many across, for hulls too long for one size and too low for the next
-    )
-
-
-def upright(levels: list[Level]) -> list[Level]:
-    return [level for level in levels if level.squash == 1]
+    scale: int = 1  # pixels of the frame to one of this picture
+    top: int = 0  # the frame's row at which it starts
 
 
 @dataclass(frozen=True)
@@ -78,111 +60,8 @@ class Scout:
         if version != VERSION:
             raise InputError(f"{path} has format version {version}; this release reads {VERSION}")
 
-    def look(
-        self, grey: Array, colour: Array | None = None, bands: Sequence[tuple[int, int]] = ()
-    ) -> list[Level]:
-        """Run at full size, then smaller until a ship that fills the frame is small.
-
-        Last, run squashed sideways. At full height only `bands` of rows are searched, if given.
-        """
-        colour = None if colour is None else halved(colour, 3)
-        levels, full = [Level(self._search(grey, colour, bands), 1)], grey
-        while max(grey.shape) > 135 and min(grey.shape) >= 16:
-            halvings = 2 if max(grey.shape) > 270 or len(levels) == 1 else 1
-            grey, colour = (
-                halved(grey, halvings),
-                None if colour is None else halved(colour, halvings),
-            )
-            levels.append(Level(self._run(grey, colour), levels[-1].scale << halvings))
-        if full.shape[1] > 135:
-            narrow = cv2.resize(full, None, fx=1 / _SQUASH, fy=1, interpolation=cv2.INTER_AREA)
-            levels.append(Level(self._search(narrow, None, bands), 1, _SQUASH))
-        return levels
-
-    def _search(self, grey: Array, colour: Array | None, bands: Sequence[tuple[int, int]]) -> Array:
-        found = np.full((8, *(-(-side // STRIDE) for side in grey.shape)), _UNSEEN, np.float32)
-        for top, end in bands or [(0, len(grey))]:
-            first, last = max(top - _MARGIN, 0), end + _MARGIN
-            strip = None if colour is None else colour[min(first // STRIDE, len(colour) - 1) :]
-            cells = self._run(grey[first:last], strip)[:, (top - first) // STRIDE :]
-            wanted = found[:, top // STRIDE : -(-end // STRIDE)]
-            wanted[:] = cells[:, : wanted.shape[1]]
-        return found
-
-    def _run(self, grey: Array, colour: Array | None) -> Array:
-        detail, context = network_input(grey, colour)
+    def run(self, grey: Array, coarse_colour: Array | None) -> Array:
+        """The cells of one picture. `coarse_colour` has a pixel for each."""
+        detail, context = network_input(grey, coarse_colour)
         cells = self._session.run(None, {"detail": detail[None], "context": context[None]})[0][0]
         return cells[:, : -(-grey.shape[0] // STRIDE), : -(-grey.shape[1] // STRIDE)]
-
-    def candidates(
-        self, levels: list[Level], shape: tuple[int, ...], horizon: Horizon | None = None
-    ) -> Boxes:
-        """Boxes by falling score, down to very faint ones."""
-        found = Boxes.join(_peaks(level) for level in levels)
-        found = Boxes.of(clipped(found.xywh, shape), scores=found.scores)
-        found = found[areas(found.xywh) > 0.5]
-        fit = self.calibration
-        odds = (
-            fit.gain * found.scores
-            + fit.bias
-            + fit.aground * aground(found.xywh, levels, shape, horizon)
-        )
-        found = Boxes.of(found.xywh, scores=expit(np.clip(odds, -20, 20)))
-        return _distinct(found[np.argsort(-odds, kind="stable")[:MAX_CANDIDATES]])
-
-
-def aground(
-    xywh: Array, levels: list[Level], shape: tuple[int, ...], horizon: Horizon | None
-) -> Array:
-    """From 0 to 1: how surely each box stands in the sky or on land.
-
-    The horizon and the water map must both say so, so a wrong horizon alone costs a boat nothing.
-    """
-    if horizon is None:
-        return np.zeros(len(xywh))
-    feet = xywh[:, :2] + xywh[:, 2:] * (0.5, 1)
-    above = (horizon.row_at(feet[:, 0], shape[1]) - feet[:, 1] - 3) / (0.03 * shape[0])
-    level = upright(levels)[:2][-1]
-    water = level.cells[channel.WATER]
-    columns, rows = (
-        np.clip(feet // (STRIDE * level.scale), 0, np.array(water.shape[::-1]) - 1).astype(int).T
-    )
-    dry = expit(-np.minimum(water[rows, columns], 20))
-    return np.clip(above, 0, 1) * min(1, horizon.confidence / 0.3) * dry
-
-
-def _peaks(level: Level) -> Boxes:
-    """A box and a logit for each peak. Neighbouring cells that see the same target vote on it."""
-    heat = np.ascontiguousarray(level.cells[channel.HEAT])
-    rows, columns = np.nonzero((heat > _FAINTEST) & (heat == cv2.dilate(heat, None)))
-    if not len(rows):
-        return Boxes.of()
-    rows = np.clip(rows[:, None] + _NEIGHBOURS[0], 0, heat.shape[0] - 1)
-    columns = np.clip(columns[:, None] + _NEIGHBOURS[1], 0, heat.shape[1] - 1)
-    cells = np.moveaxis(level.cells[:, rows, columns], 0, 2)
-    centres = np.stack([columns, rows], axis=2) + 0.5 + cells[..., channel.OFFSET]
-    log_sizes = np.clip(cells[..., channel.LOG_SIZE], -2, 4)
-    agree = np.abs(centres - centres[:, 4:5]) < 0.25 + 0.3 * np.exp(log_sizes[:, 4:5])
-    votes = (expit(cells[..., channel.HEAT]) ** 2 * agree.all(axis=2))[..., None]
-    votes /= votes.sum(axis=1, keepdims=True)
-    xywh = STRIDE * around((centres * votes).sum(axis=1), np.exp((log_sizes * votes).sum(axis=1)))
-    found = Boxes.of(
-        xywh * level.scale * np.tile([level.squash, 1], 2), scores=cells[:, 4, channel.HEAT]
-    )
-    if level.squash > 1:
-        hulls = found[found.xywh[:, 2] > np.maximum(135, 18 * found.xywh[:, 3])]
-        return Boxes.of(hulls.xywh, scores=hulls.scores - 0.7)  # Squashed, a shore looks like one.
-    return found if level.scale == 1 else found[xywh[:, 2:].max(axis=1) > 16]
-
-
-def _distinct(found: Boxes) -> Boxes:
-    """Drop each box that repeats a better one, or is a part of a ship."""
-    sizes = areas(found.xywh)
-    # A doubtful large box, such as a stretch of shore, must not swallow the boats in front of it.
-    swallows = (found.scores > 0.7) | (sizes < 6 * sizes[:, None])
-    inside = share_inside(found.xywh, found.xywh) * swallows
-    repeats = (iou(found.xywh, found.xywh) > 0.35) | (inside > 0.75)
-    keep = np.ones(len(found), bool)
-    for index in np.flatnonzero(np.tril(repeats, -1).any(axis=1)):
-        keep[index] = not (repeats[index, :index] & keep[:index]).any()
-    return found[keep]

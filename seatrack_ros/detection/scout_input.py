@@ -21,7 +21,7 @@ def network_input(grey: Array, coarse_colour: Array | None) -> tuple[Array, Arra
     picture halved three times, or None for a grey one.
     """
     rows, columns = (-(-side // ALIGN) * ALIGN for side in grey.shape)
-    grey = _extended(grey, rows, columns)
+    grey = extended(grey, rows, columns)
     level = cv2.GaussianBlur(halved(grey, 3), (9, 9), 1.6)
     level_map = cv2.resize(level, (columns, rows))
     spread = halved(cv2.absdiff(grey, level_map), 3).astype(np.float32)
@@ -34,12 +34,13 @@ def network_input(grey: Array, coarse_colour: Array | None) -> tuple[Array, Arra
     context[0] = level / np.float32(128) - 1
     context[1] = np.log(contrast / 5)
     if coarse_colour is not None:
-        chroma = cv2.transform(_extended(coarse_colour, *level.shape).astype(np.float32), _CHROMA)
+        chroma = cv2.transform(extended(coarse_colour, *level.shape).astype(np.float32), _CHROMA)
         context[2:] = np.moveaxis(chroma / np.sqrt(1 + np.abs(chroma)), 2, 0)
     return detail[None], context
 
 
-def _extended(image: Array, rows: int, columns: int) -> Array:
+def extended(image: Array, rows: int, columns: int) -> Array:
+    """Cut, or grown by repeating its last row and column, to that size."""
     image = image[:rows, :columns]
     below, right = rows - image.shape[0], columns - image.shape[1]
     if not below and not right:

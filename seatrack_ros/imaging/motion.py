@@ -5,7 +5,7 @@ import numpy as np
 
 from seatrack_ros.boxes import Array, padded, window
 from seatrack_ros.imaging.horizon import Horizon
-from seatrack_ros.imaging.pyramid import halved
+from seatrack_ros.imaging.pyramid import Pyramid
 
 _WIDEST = 480
 _LEAST_POINTS = 8
@@ -22,21 +22,22 @@ class MotionMeter:
     def __init__(self) -> None:
         self._small: Array | None = None
         self._points = np.zeros((0, 2), np.float32)
-        self._age = 0
+        self._scale, self._age = 1, 0
 
-    def measure(
-        self, grey: Array, horizon: Horizon | None, targets: Array, allowed: Array | None
-    ) -> Array | None:
+    def measure(self, pyramid: Pyramid) -> Array | None:
         """The motion since the last frame; None if the picture does not show it."""
-        halvings = max(0, int(np.ceil(np.log2(grey.shape[1] / _WIDEST))))
-        small, scale = halved(grey, halvings), 2**halvings
-        motion = self._follow(small)
-        self._small, self._age = small, self._age + 1
-        if self._age >= 5 or len(self._points) < 3 * _LEAST_POINTS:
-            self._points, self._age = _corners(small, scale, horizon, targets, allowed), 0
+        halvings = max(0, int(np.ceil(np.log2(pyramid[0].shape[1] / _WIDEST))))
+        motion = self._follow(pyramid[halvings])
+        self._small, self._scale, self._age = pyramid[halvings], 2**halvings, self._age + 1
         if motion is not None:
-            motion[:2, 2] = scale * (motion[:2, 2] + 0.5 - motion[:2, :2].sum(axis=1) / 2)
+            motion[:2, 2] = self._scale * (motion[:2, 2] + 0.5 - motion[:2, :2].sum(axis=1) / 2)
         return motion
+
+    def renew(self, horizon: Horizon | None, targets: Array, allowed: Array | None) -> None:
+        """Choose fresh corners in the frame just measured, if the old ones are stale or few."""
+        if self._small is not None and (self._age >= 8 or len(self._points) < 2 * _LEAST_POINTS):
+            self._points = _corners(self._small, self._scale, horizon, targets, allowed)
+            self._age = 0
 
     def _follow(self, small: Array) -> Array | None:
         before, self._points = self._points, self._points[:0]
@@ -75,5 +76,5 @@ def _corners(
         usable[window(box, small.shape)] = 0
     corners = None
     if bottom - top >= 4:
-        corners = cv2.goodFeaturesToTrack(small[top:bottom], 60, 0.02, 10, mask=usable[top:bottom])
+        corners = cv2.goodFeaturesToTrack(small[top:bottom], 40, 0.02, 10, mask=usable[top:bottom])
     return np.reshape([] if corners is None else corners + (0, top), (-1, 2)).astype(np.float32)

@@ -11,3 +11,15 @@ def halved(image: Array, times: int = 1) -> Array:
             break
         image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     return image
+
+
+class Pyramid:
+    """`pyramid[n]` is the picture halved n times, made when it is first wanted."""
+
+    def __init__(self, image: Array) -> None:
+        self._sizes = [image]
+
+    def __getitem__(self, halvings: int) -> Array:
+        while len(self._sizes) <= halvings:
+            self._sizes.append(halved(self._sizes[-1]))
+        return self._sizes[halvings]

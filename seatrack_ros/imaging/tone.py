@@ -7,7 +7,7 @@ from seatrack_ros.boxes import Array
 
 _RING = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]], np.uint8)
 _MIN_SPAN_IN_NOISE = 45.0  # Keeps noise under 3 grey levels, so a flat sea leaves room for a boat.
-_SAMPLES_A_SIDE = 96
+_SAMPLES_A_SIDE = 64
 _SETTLING_S = 1.0
 _REACH = 16  # spans either side of the level, by which the curve is flat
 _STEPS = np.linspace(-_REACH, _REACH, 2**16)
@@ -55,12 +55,17 @@ def _finite(image: Array) -> Array:
 
 def _statistics(counts: Array) -> tuple[float, float, float]:
     stride = max(1, min(counts.shape) // _SAMPLES_A_SIDE)
-    low, high = np.percentile(counts[::stride, ::stride], [2, 98])
-    rows = counts[:: stride * 8].astype(np.float32)
-    steps = np.abs(np.diff(rows, axis=1, prepend=rows[:, :1]))
-    noise = float(np.median(steps))
+    sample = counts[::stride, ::stride]
+    low, high = _quantiles(sample, [0.02, 0.98])
+    beside = counts[::stride, 1::stride].astype(np.float32)
+    (noise,) = _quantiles(np.abs(beside - sample[:, : beside.shape[1]]), [0.5])
     span = max((high - low) / 1.4, _MIN_SPAN_IN_NOISE * noise)
     return float(low + high) / 2, float(span or max(np.ptp(counts) / 2, 1e-6)), noise
+
+
+def _quantiles(values: Array, shares: list[float]) -> list[float]:
+    ordered = np.sort(values, axis=None)  # several times faster than np.quantile
+    return [float(ordered[int(share * len(ordered))]) if len(ordered) else 0.0 for share in shares]
 
 
 def _without_bad_pixels(counts: Array, noise: float) -> Array:

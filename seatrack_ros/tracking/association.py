@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from seatrack_ros.boxes import Array, Boxes, centres, iou
-from seatrack_ros.tracking.track import Track
+from seatrack_ros.tracking.track import Track, boxes_of
 
 _GATE = 14.0  # squared Mahalanobis distance that holds 99.9% of true pairs
 
@@ -17,9 +17,9 @@ def assign(costs: Array, limit: float) -> list[tuple[int, int]]:
 
 def pairing_costs(tracks: list[Track], found: Boxes) -> Array:
     """Twice the negative log likelihood of each pair; infinite outside the gate."""
-    predicted = np.reshape([track.filter.box for track in tracks], (-1, 4))
-    noise = np.reshape([track.filter.measurement_variance for track in tracks], (-1, 2))
-    variance = noise + np.reshape([track.filter.variance for track in tracks], (-1, 2))
+    predicted, axes = boxes_of(tracks), [a for t in tracks for a in (t.filter.x, t.filter.y)]
+    noise = np.array([axis.noise for axis in axes]).reshape(-1, 2)
+    variance = noise + np.array([axis.variance for axis in axes]).reshape(-1, 2)
     offsets = centres(found.xywh)[None] - centres(predicted)[:, None]
     distance = (offsets**2 / variance[:, None]).sum(axis=2)
     resize = _resize(predicted, found.xywh)
@@ -31,7 +31,7 @@ def pairing_costs(tracks: list[Track], found: Boxes) -> Array:
 
 def common_jolt(tracks: list[Track], found: Boxes, reach_px: float, margin: float) -> Array | None:
     """A shift that lands the tracks on the boxes better, by `margin` tracks, than no shift does."""
-    predicted = np.reshape([track.filter.box for track in tracks[:10]], (-1, 4))
+    predicted = boxes_of(tracks[:10])
     offsets = centres(found.xywh[:30])[None] - centres(predicted)[:, None]
     alike = np.exp(-_resize(predicted, found.xywh[:30]) / 2)
     trials = offsets[(np.linalg.norm(offsets, axis=2) < reach_px) & (alike > 0.3)]

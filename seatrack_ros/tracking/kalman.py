@@ -1,58 +1,82 @@
 """A constant-velocity Kalman filter on a box's centre, with a smoothed size."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from seatrack_ros.boxes import Array, around, centres
-from seatrack_ros.imaging.motion import moved
+from seatrack_ros.boxes import Array
+
+Box = Sequence[float]
 
 
-class BoxFilter:
-    """The two axes are independent, so each covariance is three pairs of numbers."""
+class Axis:
+    """The two axes are independent. Plain floats are several times faster than arrays of two."""
 
-    def __init__(self, box: Array) -> None:
-        self.centre, self.size, self.velocity = centres(box), box[2:].copy(), np.zeros(2)
-        self.variance = self.measurement_variance
-        self._cross = np.zeros(2)
-        self._velocity_variance = (30 + self.size) ** 2
-        self._updates = 1
+    def __init__(self, low: float, size: float) -> None:
+        self.centre, self.size, self.velocity = low + size / 2, size, 0.0
+        self.variance, self._cross, self._velocity_variance = self.noise, 0.0, (30 + size) ** 2
 
     @property
-    def box(self) -> Array:
-        return around(self.centre, self.size)
-
-    @property
-    def measurement_variance(self) -> Array:
+    def noise(self) -> float:
+        """The variance of a measured centre."""
         return (0.8 + 0.06 * self.size) ** 2
 
-    def predict(self, elapsed_s: float, motion: Array, wander_px: float) -> None:
-        """`wander_px` is how far unmeasured camera motion may carry the box in one second."""
-        centre, beside = moved(motion, self.centre + [[0, 0], [1, 0]])
-        zoom = min(max(math.dist(beside, centre), 0.8), 1.25)
+    def predict(self, centre: float, zoom: float, elapsed_s: float, wander_px: float) -> None:
         self.size, self.velocity = self.size * zoom, self.velocity * zoom
         self.centre = centre + self.velocity * elapsed_s
         drive = (3 + 0.15 * self.size) ** 2 * elapsed_s  # Vessels change speed slowly.
         spread = self._velocity_variance * elapsed_s
         growth = 2 * self._cross + spread + drive * elapsed_s / 3 + wander_px**2
-        self.variance = self.variance + growth * elapsed_s
-        self._cross = self._cross + spread + drive * elapsed_s / 2
-        self._velocity_variance = self._velocity_variance + drive
+        self.variance += growth * elapsed_s
+        self._cross += spread + drive * elapsed_s / 2
+        self._velocity_variance += drive
 
-    def correct(self, box: Array, doubt: float = 1.0) -> None:
-        """`doubt` widens the measurement's error, as for a box that may span two targets."""
-        error, noise = centres(box) - self.centre, self.measurement_variance * doubt**2
-        # An error past three sigma is taken as a change of speed within the last fifth of a second.
-        jolt = np.where(error**2 > 9 * (self.variance + noise), error**2 / 2, 0)
-        self.variance, self._cross = self.variance + jolt, self._cross + 5 * jolt
-        self._velocity_variance = self._velocity_variance + 25 * jolt
+    def correct(self, low: float, size: float, doubt: float, size_gain: float) -> None:
+        error, noise = low + size / 2 - self.centre, self.noise * doubt**2
+        if error**2 > 9 * (self.variance + noise):
+            # Past three sigma, it is taken as a change of speed within the last fifth of a second.
+            self.variance += error**2 / 2
+            self._cross += 5 * error**2 / 2
+            self._velocity_variance += 25 * error**2 / 2
         total = self.variance + noise
         gain, velocity_gain = self.variance / total, self._cross / total
-        self.centre, self.velocity = (
-            self.centre + gain * error,
-            self.velocity + velocity_gain * error,
-        )
-        self._velocity_variance = self._velocity_variance - velocity_gain * self._cross
+        self.centre += gain * error
+        self.velocity += velocity_gain * error
+        self._velocity_variance -= velocity_gain * self._cross
         self.variance, self._cross = self.variance * (1 - gain), self._cross * (1 - gain)
+        self.size *= (size / self.size) ** size_gain
+
+
+class BoxFilter:
+    def __init__(self, box: Box) -> None:
+        self.x, self.y = Axis(box[0], box[2]), Axis(box[1], box[3])
+        self._updates = 1
+
+    @property
+    def box(self) -> Box:
+        x, y = self.x, self.y
+        return x.centre - x.size / 2, y.centre - y.size / 2, x.size, y.size
+
+    @property
+    def centre(self) -> Array:
+        return np.array([self.x.centre, self.y.centre])
+
+    def predict(self, elapsed_s: float, motion: Sequence[Box], wander_px: float) -> None:
+        """`wander_px` is how far unmeasured camera motion may carry the box in one second."""
+        x, y, w = (a * self.x.centre + b * self.y.centre + c for a, b, c in motion)
+        w = max(w, 1e-3)
+        zoom = min(max(math.hypot(motion[0][1], motion[1][1]) / w, 0.8), 1.25)
+        self.x.predict(x / w, zoom, elapsed_s, wander_px)
+        self.y.predict(y / w, zoom, elapsed_s, wander_px)
+
+    def shift(self, across: float, down: float) -> None:
+        self.x.centre += across
+        self.y.centre += down
+
+    def correct(self, box: Box, doubt: float = 1.0) -> None:
+        """`doubt` widens the measurement's error, as for a box that may span two targets."""
         self._updates += 1
-        self.size = self.size * (box[2:] / self.size) ** (max(0.25, 1 / self._updates) / doubt**2)
+        size_gain = max(0.25, 1 / self._updates) / doubt**2
+        self.x.correct(box[0], box[2], doubt, size_gain)
+        self.y.correct(box[1], box[3], doubt, size_gain)

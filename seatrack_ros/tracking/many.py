@@ -13,8 +13,8 @@ from seatrack_ros.settings import Settings
 from seatrack_ros.tracking.association import assign, common_jolt, pairing_costs
 from seatrack_ros.tracking.follower import Follower
 from seatrack_ros.tracking.identities import Describe, former_self, look_in_turn, note_crossings
-from seatrack_ros.tracking.kalman import BoxFilter
-from seatrack_ros.tracking.track import Track
+from seatrack_ros.tracking.kalman import Box, BoxFilter
+from seatrack_ros.tracking.track import Track, boxes_of
 
 MAX_TRACKS = 300
 _MOST_BRIDGES = 2  # a frame
@@ -54,18 +54,33 @@ class ManyTracker:
         self.tracks: list[Track] = []
         self._lost: list[Track] = []
         self._last_grey: Array | None = None
+        self._before: dict[Track, Box] = {}  # where the last frame measured them
+
+    def predict(self, step: Step) -> tuple[Array, Array]:
+        """Move on to the next frame. Returns each track's box, and whether it should be seen."""
+        self._before = {track: track.filter.box for track in self.tracks if track.measured}
+        sure = [not track.unseen_s and track.score > self._score_at(0) for track in self.tracks]
+        width, known = step.grey.shape[1], step.motion is not None
+        motion = np.eye(3) if step.motion is None else step.motion
+        rows = motion.tolist()
+        for track in self.tracks + self._lost:
+            track.filter.predict(step.elapsed_s, rows, 5 if known else 10 + width / 40)
+            track.unseen_s += max(step.elapsed_s, 1e-6)
+            track.measured = False
+        self._move_trails(lambda points: moved(motion, points))
+        return boxes_of(self.tracks), np.array(sure, bool)
 
     def update(self, step: Step, found: Boxes, describe: Describe) -> tuple[Keypoints, Array]:
-        """Take in one frame. Returns the keypoints that were looked at, and their matches."""
+        """Take in that frame's boxes. Returns the tracks' keypoints, and the latest matches."""
         found = found[found.scores > self._score_at(_KEEPS)]
-        before = {track: track.filter.box for track in self.tracks if track.measured}
-        self._predict(step, found)
+        self._follow_jolt(step, found)
         crossing = note_crossings(self.tracks)
         unclaimed = self._match(found, crossing, step.elapsed_s)
-        self._bridge(step.grey, before, crossing)
+        self._bridge(step.grey, crossing)
         self._retire(step)
         self._start(unclaimed)
-        seen = look_in_turn(self.tracks, crossing, describe, self.settings.guided.sift_windows)
+        budget = self.settings.guided.sift_windows
+        seen = look_in_turn(self.tracks, crossing, describe, budget, step.elapsed_s)
         self._confirm(step.grey.shape[1] / 6)
         self._last_grey = step.grey
         return seen
@@ -80,46 +95,44 @@ class ManyTracker:
     def boxes(self, shape: tuple[int, ...], measured: bool) -> Boxes:
         """The confirmed tracks that were measured in this frame, or those that are coasting."""
         tracks = [t for t in self.tracks if t.confirmed and t.measured == measured]
-        xywh = clipped(np.reshape([track.filter.box for track in tracks], (-1, 4)), shape)
+        xywh = clipped(boxes_of(tracks), shape)
         boxes = Boxes.of(xywh, [t.identity for t in tracks], [t.score for t in tracks])
         return boxes[(xywh[:, 2:] >= 0.5).all(axis=1)]
 
     def _score_at(self, margin: float) -> float:
         return 1 / (1 + math.exp(-margin - _log_odds(self.settings.guided.min_score)))
 
-    def _predict(self, step: Step, found: Boxes) -> None:
-        width, known = step.grey.shape[1], step.motion is not None
-        motion = np.eye(3) if step.motion is None else step.motion
-        for track in self.tracks + self._lost:
-            track.filter.predict(step.elapsed_s, motion, 5 if known else 10 + width / 40)
-            track.unseen_s += max(step.elapsed_s, 1e-6)
-        live = [track for track in self.tracks if track.measured and track.hits > 2]
+    def _move_trails(self, move: Callable[[Array], Array]) -> None:
+        if tracks := [track for track in self.tracks + self._lost if len(track.trail)]:
+            points = move(np.concatenate([track.trail for track in tracks]))
+            for track in tracks:
+                track.trail, points = points[: len(track.trail)], points[len(track.trail) :]
+
+    def _follow_jolt(self, step: Step, found: Boxes) -> None:
+        live = [track for track in self._before if track.hits > 2]
         strong = found[found.scores > self._score_at(_STARTS)]
-        jolt = common_jolt(live, strong, width / 12, margin=1.2 if known else 0.5)
-        for track in self.tracks + self._lost:
-            track.measured = False
-            if jolt is not None:
-                track.filter.centre = track.filter.centre + jolt
-            if len(track.trail):
-                track.trail = moved(motion, track.trail) + (0 if jolt is None else jolt)
+        margin = 0.5 if step.motion is None else 1.2
+        if (jolt := common_jolt(live, strong, step.grey.shape[1] / 12, margin)) is not None:
+            for track in self.tracks + self._lost:
+                track.filter.shift(*jolt.tolist())
+            self._move_trails(lambda points: points + jolt)
 
     def _match(self, found: Boxes, crossing: set[Track], elapsed_s: float) -> Boxes:
         """Confirmed tracks choose first. Returns the boxes that nobody chose."""
+        costs = pairing_costs(self.tracks, found)
+        # A long-unseen track has a wide gate, with clutter in it.
+        stale = np.array([track.unseen_s > 0.5 for track in self.tracks], bool)
+        costs[stale[:, None] & (found.scores < self._score_at(_STARTS))] = np.inf
+        free, boxes, scores = np.ones(len(found), bool), found.xywh.tolist(), found.scores.tolist()
         for confirmed in (True, False):
-            tracks = [track for track in self.tracks if track.confirmed == confirmed]
-            costs = pairing_costs(tracks, found)
-            # A long-unseen track has a wide gate, with clutter in it.
-            stale = np.array([track.unseen_s > 0.5 for track in tracks], bool)
-            costs[np.ix_(stale, found.scores < self._score_at(_STARTS))] = np.inf
-            free = np.ones(len(found), bool)
-            for row, column in assign(costs, 40):
-                track, free[column] = tracks[row], False
-                track.filter.correct(found.xywh[column], 2.0 if track in crossing else 1.0)
-                track.score += 0.5 * (found.scores[column] - track.score)
+            rows = [k for k, track in enumerate(self.tracks) if track.confirmed == confirmed]
+            for row, column in assign(np.where(free, costs[rows], np.inf), 40):
+                track, free[column] = self.tracks[rows[row]], False
+                track.filter.correct(boxes[column], 2.0 if track in crossing else 1.0)
+                track.score += 0.5 * (scores[column] - track.score)
                 track.unseen_s, track.measured, track.bridge = 0.0, True, None
                 self._credit(track, elapsed_s)
-            found = found[free]
-        return found
+        return found[free]
 
     def _credit(self, track: Track, elapsed_s: float) -> None:
         margin = _log_odds(track.score) - _log_odds(self.settings.guided.min_score)
@@ -130,26 +143,26 @@ class ManyTracker:
     def _share_of_wait(self, elapsed_s: float) -> float:
         return min(elapsed_s, 0.5) / max(self.settings.tracking.confirm_s, 1e-3)
 
-    def _bridge(self, grey: Array, before: dict[Track, Array], crossing: set[Track]) -> None:
+    def _bridge(self, grey: Array, crossing: set[Track]) -> None:
         """Let a correlation filter measure the confirmed tracks that the detector just missed."""
         missed = [
             track
-            for track in before
+            for track in self._before
             if track.confirmed and track not in crossing
             if 0 < track.unseen_s <= self.settings.tracking.bridge_s
         ]
         for track in sorted(missed, key=lambda track: -track.score)[:_MOST_BRIDGES]:
             if track.bridge is None and self._last_grey is not None:
                 track.bridge = self._new_bridge()
-                track.bridge.start(self._last_grey, before[track])
+                track.bridge.start(self._last_grey, np.array(self._before[track]))
             box = track.bridge.update(grey, track.filter.centre).box if track.bridge else None
-            if box is not None and iou(box[None], track.filter.box[None]).item() > 0.3:
-                track.filter.correct(box, 1.5)
+            if box is not None and iou(box[None], boxes_of([track])).item() > 0.3:
+                track.filter.correct(box.tolist(), 1.5)
                 track.measured = True
 
     def _retire(self, step: Step) -> None:
         limits, kept = self.settings.tracking, []
-        boxes = np.reshape([track.filter.box for track in self.tracks], (-1, 4))
+        boxes = boxes_of(self.tracks)
         in_view = areas(clipped(boxes, step.grey.shape)) > 0.2 * areas(boxes)
         for track, visible in zip(self.tracks, in_view, strict=True):
             if not track.confirmed and not track.measured:
@@ -167,15 +180,13 @@ class ManyTracker:
         self._lost = [t for t in self._lost if t.unseen_s <= limits.remember_s][-MAX_TRACKS:]
 
     def _start(self, found: Boxes) -> None:
-        found = found[found.scores > self._score_at(_STARTS)]
-        taken = np.reshape(
-            [t.filter.box for t in self.tracks if t.measured and t.score > self._score_at(0)],
-            (-1, 4),
-        )
+        if not len(found := found[found.scores > self._score_at(_STARTS)]):
+            return
+        taken = boxes_of(t for t in self.tracks if t.measured and t.score > self._score_at(0))
         found = found[~(share_inside(found.xywh, taken) > 0.7).any(axis=1)]
         found = found[: MAX_TRACKS - len(self.tracks)]
-        for box, score in zip(found.xywh, found.scores, strict=True):
-            self.tracks.append(Track(BoxFilter(box), float(score), evidence=0.1))
+        for box, score in zip(found.xywh.tolist(), found.scores.tolist(), strict=True):
+            self.tracks.append(Track(BoxFilter(box), score, evidence=0.1))
 
     def _confirm(self, reach_px: float) -> None:
         least_hits = 3 if self.settings.tracking.confirm_s else 1

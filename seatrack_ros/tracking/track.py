@@ -1,5 +1,6 @@
 """One target's state."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -26,7 +27,7 @@ class Track:
     words: float = 0.0  # evidence from its visual words
     looks: list[Keypoints] = field(default_factory=list)  # newest last
     shown: Keypoints | None = None  # its last look, relative to its centre
-    since_look: int = 1_000_000  # frames
+    since_look_s: float = np.inf
     trail: Array = field(default_factory=lambda: np.zeros((0, 2)))
 
     @property
@@ -45,3 +46,7 @@ class Track:
             gaps = np.linalg.norm(keypoints.descriptors[first] - look.descriptors[second], axis=1)
             counts.append(int((gaps < 150).sum()))
         return max(counts) / (len(keypoints) + 1)
+
+
+def boxes_of(tracks: Iterable[Track]) -> Array:
+    return np.array([track.filter.box for track in tracks]).reshape(-1, 4)

@@ -144,7 +144,10 @@ def add_lights(crop: Example, rng: np.random.Generator) -> None:
             afloat = crop.water[window(box, spots.shape)][-1].all()
             clear = level > 2.5 * least_contrast(box, grey[nearby].std(axis=1).mean())
             thermal = crop.image.ndim == 2  # In colour, such a spot is most often foam.
-            if not (afloat and clear and thermal) or intersections(padded(box, 8)[None], crop.targets).any():
+            if (
+                not (afloat and clear and thermal)
+                or intersections(padded(box, 8)[None], crop.targets).any()
+            ):
                 continue
             crop.targets = np.vstack([crop.targets, padded(box, 0.6)])
         spots[window(box, spots.shape)] = level * rng.choice([-1, 1, 1])

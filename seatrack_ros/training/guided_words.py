@@ -8,10 +8,13 @@ from sklearn.linear_model import LogisticRegression
 from tqdm import trange
 
 from seatrack_ros.boxes import Array
+from seatrack_ros.detection.candidates import Waters
 from seatrack_ros.detection.scout import Scout
+from seatrack_ros.detection.search import Search
 from seatrack_ros.detection.vocabulary import Vocabulary
 from seatrack_ros.detection.windows import WindowSift
 from seatrack_ros.evaluation.precision import judge
+from seatrack_ros.imaging.pyramid import Pyramid
 from seatrack_ros.training.crops import CropSampler
 from seatrack_ros.training.paper_words import cluster_classes
 
@@ -24,7 +27,9 @@ def gather_candidates(scout: Scout, sampler: CropSampler, crops: int) -> tuple[l
     for _ in trange(crops, desc="describing candidates", leave=False, disable=None):
         example = sampler.draw().example
         grey = example.grey
-        found = scout.candidates(scout.look(grey, example.colour)[:1], grey.shape)[:6]
+        search = Search(scout, Pyramid(grey), example.colour)
+        search.rows([(0, len(grey))])
+        found = search.candidates(Waters())[:6]
         verdicts = judge(found, example.targets, example.ignored)
         for keypoints, verdict in zip(sift.describe(grey, found.xywh), verdicts, strict=True):
             if verdict >= 0 and len(keypoints):

@@ -1,0 +1,143 @@
+"""Showing the scout one frame: whole, in bands of rows, or in windows around known targets."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from seatrack_ros.boxes import Array, Boxes, centres
+from seatrack_ros.detection.candidates import Waters, level_peaks, peaks, scored
+from seatrack_ros.detection.horizon_fit import fit_horizon
+from seatrack_ros.detection.scout import Level, Scout
+from seatrack_ros.detection.scout_input import STRIDE, extended
+from seatrack_ros.imaging.horizon import Horizon, sharpened
+from seatrack_ros.imaging.pyramid import Pyramid, halved
+
+Band = tuple[int, int]  # the first row, a multiple of STRIDE, and the row past the end
+MARGIN = 16  # rows of context beside a band
+_LONGEST = 135  # pixels of a target that the scout sees whole
+_SQUASH = 8
+_WINDOW_ROWS, _WINDOW_SIDES = 64, 48  # a window's height, and its width beyond the target's
+_FITS = np.array([88, 40])  # the largest target in a window
+
+
+class Search:
+    """Gathers the peaks, as boxes with the network's own logits, of each look at the frame."""
+
+    def __init__(self, scout: Scout, pyramid: Pyramid, colour: Array | None) -> None:
+        self._scout, self._pyramid, self._colour = scout, pyramid, colour
+        self._grey, self.shape = pyramid[0], pyramid[0].shape
+        self._found: list[Boxes] = []
+
+    @property
+    def found(self) -> Boxes:
+        return Boxes.join(self._found)
+
+    def candidates(self, waters: Waters) -> Boxes:
+        """Distinct boxes by falling score, down to very faint ones."""
+        return scored(self.found, self._scout.calibration, waters, self.shape)
+
+    def survey(self, whole: bool, expected: Horizon | None = None) -> tuple[Waters, Band]:
+        """Find the water and the large ships, and search the horizon's band or all the water.
+
+        Returns the rows that were searched at full size, too.
+        """
+        rows, coarse = len(self._grey), self._coarse_levels()
+        rough = Waters(fit_horizon(coarse[:1], self._grey.shape[1]), next(iter(coarse), None))
+        skyline = 0, rows
+        if line := rough.horizon or expected:
+            high, low = sorted(np.clip([line.left, line.right], 0, rows - 1))
+            skyline = max(0, int(high - 24) // STRIDE * STRIDE), min(rows, int(low) + 40)
+        band = skyline if line else (0, 0)
+        if whole or not coarse:
+            band = rough.first_row(), rows
+        fine = self.rows([band])
+        self.long_hulls(skyline)
+        horizon = fit_horizon(fine + coarse[:1], self._grey.shape[1])
+        return Waters(horizon and sharpened(horizon, self._grey), (coarse or fine)[0]), band
+
+    def rows(self, bands: Sequence[Band]) -> list[Level]:
+        levels = []
+        for top, end in (band for band in bands if band[0] < band[1]):
+            rows = slice(max(top - MARGIN, 0), end + MARGIN)
+            cells = self._scout.run(self._grey[rows], self._coarse_colour(rows, slice(None), 3))
+            cells = cells[:, (top - rows.start) // STRIDE : -((rows.start - end) // STRIDE)]
+            levels.append(Level(cells, 1, top))
+        self._found += [level_peaks(level) for level in levels]
+        return levels
+
+    def windows(self, targets: Array) -> None:
+        """Look around each target at a size that suits it. Side by side, they take one run."""
+        greys, colours, places, left = [], [], [], 0
+        for (x, y), halvings, width in zip(
+            centres(targets).tolist(), *window_sizes(targets), strict=True
+        ):
+            picture, scale = self._pyramid[halvings], 1 << halvings
+            rows = _span(y / scale, _WINDOW_ROWS, picture.shape[0])
+            columns = _span(x / scale, width, picture.shape[1])
+            greys.append(extended(picture[rows, columns], _WINDOW_ROWS, width))
+            whole = (slice(part.start * scale, part.stop * scale) for part in (rows, columns))
+            if (colour := self._coarse_colour(*whole, 3 + halvings)) is not None:
+                colours.append(extended(colour, _WINDOW_ROWS // STRIDE, width // STRIDE))
+            places.append([left, left + width, columns.start - left, rows.start, scale])
+            left += width
+        if not places:
+            return
+        cells = self._scout.run(cv2.hconcat(greys), cv2.hconcat(colours) if colours else None)
+        found, table = peaks(cells), np.array(places)
+        xywh, middles = found.xywh, centres(found.xywh)
+        own = table[np.searchsorted(table[:-1, 1], middles[:, 0])]
+        # What reaches a window's edge may be cut off, or be the seam itself.
+        margins = np.minimum(middles[:, 0] - own[:, 0], own[:, 1] - middles[:, 0]) - xywh[:, 2] / 2
+        shows = (own[:, 4] == 1) | (xywh[:, 2:].max(axis=1) > 16)
+        xywh[:, :2] += own[:, 2:4]
+        xywh *= own[:, 4:]
+        at_side = (xywh[:, 0] < STRIDE) | (xywh[:, 0] + xywh[:, 2] > self._grey.shape[1] - STRIDE)
+        self._found.append(found[shows & (margins > np.where(at_side, -4, 4))])
+
+    def _coarse_levels(self) -> list[Level]:
+        """Smaller and smaller, until a ship that fills the frame is small."""
+        levels: list[Level] = []
+        halvings, colour = 0, self._coarse_colour(slice(None), slice(None), 3)
+        while max(shape := self._pyramid[halvings].shape) > _LONGEST and min(shape) >= 16:
+            step = 2 if max(shape) > 2 * _LONGEST or not levels else 1
+            halvings, colour = halvings + step, None if colour is None else halved(colour, step)
+            levels.append(Level(self._scout.run(self._pyramid[halvings], colour), 1 << halvings))
+        self._found += [level_peaks(level) for level in levels]
+        return levels
+
+    def long_hulls(self, band: Band) -> None:
+        """Squashed sideways, for hulls too long for one size and too low for the next."""
+        if self._grey.shape[1] <= _LONGEST:
+            return
+        top = max(band[0] - MARGIN, 0)
+        strip = self._grey[top : band[1] + MARGIN]
+        narrow = cv2.resize(strip, None, fx=1 / _SQUASH, fy=1, interpolation=cv2.INTER_AREA)
+        found = peaks(self._scout.run(narrow, None))
+        xywh = found.xywh * (_SQUASH, 1, _SQUASH, 1) + (0, top, 0, 0)
+        # Squashed, a shore looks like one too.
+        self._found.append(Boxes.of(xywh, scores=found.scores - 0.7)[is_long_hull(xywh)])
+
+    def _coarse_colour(self, rows: slice, columns: slice, halvings: int) -> Array | None:
+        return None if self._colour is None else halved(self._colour[rows, columns], halvings)
+
+
+def is_long_hull(xywh: Array) -> Array:
+    return xywh[:, 2] > np.maximum(_LONGEST, 18 * xywh[:, 3])
+
+
+def window_sizes(targets: Array) -> tuple[list[int], list[int]]:
+    """How often each target's picture is halved, and its window's width after that."""
+    halvings = np.ceil(np.log2(np.maximum(targets[:, 2:] / _FITS, 1).max(axis=1))).astype(int)
+    widths = (targets[:, 2] / 2.0**halvings + _WINDOW_SIDES + STRIDE - 1) // STRIDE * STRIDE
+    return halvings.tolist(), widths.astype(int).tolist()
+
+
+def window_pixels(targets: Array) -> int:
+    return _WINDOW_ROWS * sum(window_sizes(targets)[1])
+
+
+def _span(middle: float, length: int, limit: int) -> slice:
+    start = max(0, min(math.floor(middle - length / 2), limit - length))
+    return slice(start, start + length)
