@@ -4,8 +4,8 @@ import pytest
 from pictures import BOAT, best_overlap, sea, sea8, texture
 
 from seatrack_ros.boxes import Boxes
-from seatrack_ros.detection.guided import GuidedDetector
 from seatrack_ros.detection.candidates import Waters
+from seatrack_ros.detection.guided import GuidedDetector
 from seatrack_ros.detection.scout import Level
 from seatrack_ros.evaluation.precision import average_precision, judge
 from seatrack_ros.imaging.horizon import Horizon

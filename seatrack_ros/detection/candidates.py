@@ -32,7 +32,7 @@ class Waters:
         if self.horizon is None or self.level is None:
             return np.zeros(len(xywh))
         feet = xywh[:, :2] + xywh[:, 2:] * (0.5, 1)
-        above = (self.horizon.row_at(feet[:, 0], shape[1]) - feet[:, 1] - 3) / (0.03 * shape[0])
+        above = (self.horizon.row_at(feet[:, 0], shape[1]) - feet[:, 1] - 1) / (0.012 * shape[0])
         water = self.level.cells[channel.WATER]
         columns, rows = (feet // (STRIDE * self.level.scale)).astype(int).T
         wetness = water.take(np.ravel_multi_index((rows, columns), water.shape, mode="clip"))

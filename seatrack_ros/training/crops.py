@@ -1,27 +1,19 @@
 """Drawing random training crops from labelled pictures."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from seatrack_ros.boxes import Array, areas, around, centres, clipped
-from seatrack_ros.training.augmenting import (
-    add_foam,
-    add_glitter,
-    add_lights,
-    add_own_ship,
-    add_shore,
-    add_specks,
-    as_another_camera,
-    clear_for_shore,
-    make_glassy,
-)
+from seatrack_ros.training import clutter
+from seatrack_ros.training.cameras import as_another_camera
 from seatrack_ros.training.examples import Example
 from seatrack_ros.training.pasting import paste
 from seatrack_ros.training.scenes.textures import log_uniform
+from seatrack_ros.training.shores import add_shore, clear_for_shore
 
 SIDE = 160
 
@@ -57,29 +49,30 @@ class CropSampler:
         self._mistakes.append((*crop.source, centre, abs(crop.matrix[1, 1])))
 
     def draw(self) -> Crop:
-        rng = self._rng
-        crop = self._cut(*self._choose())
+        crop, rng = self._cut(*self._choose()), self._rng
         example = crop.example
-        harbour = self._land and rng.random() < 0.3 and clear_for_shore(example, rng)
-        if rng.random() < 0.03:
-            make_glassy(example, rng)
+
+        def sometimes(share: float, change: Callable[[Example, np.random.Generator], None]) -> None:
+            if rng.random() < share:
+                change(example, rng)
+
+        sometimes(0.03, clutter.make_glassy)
         if example.image.ndim == 3 and rng.random() < 0.4:  # stands in for thermal
             example.image = cv2.transform(example.image, rng.dirichlet([2, 2, 2])[None])
+        harbour = self._land and rng.random() < 0.3 and clear_for_shore(example, rng)
         if harbour or (self._land and rng.random() < 0.35):
             add_shore(example, self._land[int(rng.integers(len(self._land)))], rng)
-        if rng.random() < 0.07:
-            add_glitter(example, rng)
-        if example.image.ndim == 3 and rng.random() < 0.25:
-            add_foam(example, rng)
-        if rng.random() < 0.3:
-            add_specks(example, rng)
-        if rng.random() < 0.4:
-            add_lights(example, rng)
+        sometimes(0.05, clutter.add_glitter)
+        sometimes(0.25 * (example.image.ndim == 3), clutter.add_foam)
+        sometimes(0.4, clutter.add_specks)
+        sometimes(0.4, clutter.add_spots)
         if self._sprites and (harbour or rng.random() < 0.5):
-            for index in rng.integers(len(self._sprites), size=rng.integers(1, 6)):
-                paste(example, self._sprites[index], rng, 120 * 0.045 ** rng.random() ** 1.1)
-        if rng.random() < 0.16:
-            add_own_ship(example, rng)
+            longest = log_uniform(rng, 20, 170)  # Boats at one range are of like size.
+            for index in rng.integers(len(self._sprites), size=rng.integers(1, 8)):
+                length = min(longest * log_uniform(rng, 0.25, 1), 125)
+                paste(example, self._sprites[index], rng, length)
+        sometimes(0.05, clutter.add_glitter)
+        sometimes(0.16, clutter.add_own_ship)
         example.image = as_another_camera(example.image, rng)
         return crop
 

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from seatrack_ros.boxes import Array, areas, intersections, padded, window
+from seatrack_ros.boxes import Array, areas, centres, intersections, padded, window
 from seatrack_ros.training.examples import Example
-from seatrack_ros.training.scenes.textures import log_uniform
+from seatrack_ros.training.scenes.textures import log_uniform, mix
 
 
 def least_contrast(xywh: Array, clutter: Array) -> Array:
@@ -16,14 +16,24 @@ def least_contrast(xywh: Array, clutter: Array) -> Array:
     return np.maximum(clutter, 2.5) * np.maximum(14 / np.sqrt(areas(xywh)), 0.8) + 4
 
 
+def nearness(crop: Example, box: Array) -> float:
+    """A factor on the least contrast: boats are dim at the horizon, and plain when nearer."""
+    if crop.horizon is None:
+        return 1.0
+    below = box[1] + box[3] - np.mean(crop.horizon)
+    return 1.7 if min(crop.horizon) < 0 else float(np.interp(below, [25, 60], [0.6, 1.7]))
+
+
 def paste(crop: Example, sprite: Array, rng: np.random.Generator, length: float) -> None:
     """Add the sprite to the crop and its labels, if there is free water where it would show."""
     if (spot := _waterline(crop, rng)) is None:
         return
     if rng.random() < 0.25:  # as if seen from off the bow
         sprite = cv2.resize(sprite, (int(sprite.shape[1] * rng.uniform(0.4, 0.8)) + 1, len(sprite)))
-    if crop.horizon and max(crop.horizon) < -1000 and rng.random() < 0.5:
-        sprite = _turned(sprite, rng.uniform(0, 360))  # From the air, a boat may point any way.
+    # From the air, a boat may point any way.
+    aerial = crop.horizon and max(crop.horizon) < -100 and rng.random() < 0.5
+    if aerial:
+        sprite = _turned(sprite, course := rng.uniform(0, 360))
     size = np.array(sprite.shape[1::-1]) * length / max(sprite.shape) * rng.uniform(0.8, 1.2, 2)
     width, height = np.maximum(size, 2).round().astype(int).tolist()
     box = np.array([spot[0] - width // 2, spot[1] - height, width, height], float)
@@ -41,13 +51,16 @@ def paste(crop: Example, sprite: Array, rng: np.random.Generator, length: float)
     strength = np.sqrt((change**2).mean())
     clutter = area.mean(axis=2).std(axis=1).mean()
     # A large target shows by its shape, even against a shore as busy as itself.
-    needed = least_contrast(box, clutter) * (0.6 if width * height > 400 else 1)
+    needed = least_contrast(box, clutter) * (0.7 if width * height > 400 else nearness(crop, box))
     if strength > needed * 0.7:
         area[:] = np.clip(area + change * max(1, needed / strength), 0, 255)
         crop.targets = np.vstack([crop.targets, padded(box, 0.6)])
         if crop.water is not None:
             crop.water[region][alpha[..., 0] > 0.5] = 0
-            _add_wake(crop, box, rng)
+            if aerial:
+                _add_track(crop, box, course, rng)
+            else:
+                _add_wake(crop, box, rng)
 
 
 def _relit(paint: Array, area: Array, rng: np.random.Generator) -> Array:
@@ -81,6 +94,20 @@ def _add_wake(crop: Example, box: Array, rng: np.random.Generator) -> None:
         ripple = cv2.resize(rng.random((len(area), 2 + area.shape[1] // 4)), area.shape[1::-1])
         share = ripple * rng.uniform(0.3, 0.9) * crop.water[region] / 255
         area[:] = area + (level - area.astype(np.float32)) * share[..., None]
+
+
+def _add_track(crop: Example, box: Array, degrees: float, rng: np.random.Generator) -> None:
+    """The broken V of foam that a boat trails, as seen from above."""
+    if (length := max(box[2:])) < 12 or rng.random() < 0.5:
+        return
+    foam = np.zeros(crop.image.shape[:2], np.float32)
+    for turn in np.radians(rng.uniform(0, 16) * np.array([-1, 1]) - degrees):
+        reach = np.outer([0.45, rng.uniform(1.5, 4)], [np.cos(turn), np.sin(turn)]) * length
+        ends = (centres(box) + reach).astype(int).tolist()
+        cv2.line(foam, *ends, 1, 1 + int(length * rng.uniform(0.03, 0.2)))
+    froth = cv2.resize(rng.random((50, 50), np.float32) ** 2, foam.shape)
+    image = np.atleast_3d(crop.image)
+    image[:] = mix(image, np.float32([rng.uniform(130, 255)]), cv2.blur(foam, (3, 3)) * froth)
 
 
 def _turned(sprite: Array, degrees: float) -> Array:
