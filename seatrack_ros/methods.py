@@ -1,5 +1,6 @@
 """The automatic methods. Each finds targets in one frame, or tracks them through many."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -13,7 +14,7 @@ from seatrack_ros.detection.search import Search
 from seatrack_ros.detection.sift import Keypoints
 from seatrack_ros.imaging.horizon import paper_horizon
 from seatrack_ros.imaging.mask import Mask
-from seatrack_ros.imaging.motion import MotionMeter
+from seatrack_ros.imaging.motion import MotionMeter, moved
 from seatrack_ros.imaging.pyramid import Pyramid
 from seatrack_ros.result import Result
 from seatrack_ros.settings import Settings
@@ -119,8 +120,11 @@ class GuidedMethod(Method):
         measures_motion = motion is None and self.settings.tracking.camera_motion
         if measures_motion:
             motion = self._meter.measure(pyramid)
-        step = Step(grey, elapsed_s, motion)
+        if motion is not None:
+            middle = np.array(grey.shape[::-1]) / 2
+            self._scan.hurry(math.dist(moved(motion, middle), middle) / grey.shape[1])
         self._horizon.carry(grey, motion, elapsed_s)
+        step = Step(grey, elapsed_s, motion, self._horizon.line)
         expected, sure = tracker.predict(step)
         if boxes is None:
             boxes = self._search(pyramid, colour, elapsed_s, expected, sure)

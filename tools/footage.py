@@ -45,6 +45,11 @@ def fold_without(name: str) -> str:
     return next(fold for fold, names in LEFT_OUT.items() if name in names)
 
 
+def sprite_count(name: str) -> int:
+    """How many targets to cut out of a set. Those of mardct_ir3 are too dim to have an outline."""
+    return 0 if name == "ir/mardct_ir3" else min(270, int(64 * WEIGHTS[name] ** 2.5) + 16)
+
+
 def examples_of(data: Path, name: str, most: int = 1000) -> list[Example]:
     """A set as its authors labelled it, or with the model's labels where they gave none."""
     recording = open_source(data / name)

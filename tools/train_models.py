@@ -24,18 +24,19 @@ from seatrack_ros.training.crops import CropSampler, Pool
 from seatrack_ros.training.guided_words import gather_candidates, new_words
 from seatrack_ros.training.network import ScoutNetwork, load_network, save_network
 from seatrack_ros.training.scout_training import train_scout
-from seatrack_ros.training.sprites import cut_outs
-from seatrack_ros.training.stills import synthetic_stills
+from seatrack_ros.training.sprites import cut_outs, drawn_sprites
+from seatrack_ros.training.stills import synthetic_stills, wide_stills
 from tools.calibration import fit_calibration, held_out_candidates
-from tools.footage import LEFT_OUT, WEIGHTS, land_pictures, training_pool
+from tools.footage import LEFT_OUT, WEIGHTS, land_pictures, sprite_count, training_pool
+from tools.outlines import Segmenter
 
-STILLS = 6000
+STILLS, WIDE_STILLS, SPRITES = 6000, 1200, 300
 # stage: the sets left out, the stages that it starts from, steps, learning rate
 STAGES = {
-    "base": (LEFT_OUT["a"] + LEFT_OUT["b"], [], 6500, 5e-3),
-    "a": (LEFT_OUT["a"], ["base"], 5000, 3e-3),
-    "b": (LEFT_OUT["b"], ["base"], 5000, 3e-3),
-    "all": ([], ["a", "b"], 8000, 3e-3),
+    "base": (LEFT_OUT["a"] + LEFT_OUT["b"], [], 5000, 5e-3),
+    "a": (LEFT_OUT["a"], ["base"], 12_000, 3.5e-3),
+    "b": (LEFT_OUT["b"], ["base"], 12_000, 3.5e-3),
+    "all": ([], ["a", "b"], 26_000, 3e-3),
 }
 
 
@@ -46,12 +47,14 @@ class Trainer:
     @cached_property
     def material(self) -> dict[str, tuple[Pool, list[np.ndarray]]]:
         pools = {name: training_pool(self.data, name) for name in WEIGHTS}
-        pools["synthetic"] = Pool(synthetic_stills(STILLS), 4)
-        rng = np.random.default_rng(0)
-        return {
-            name: (pool, cut_outs(pool.examples, min(300, int(150 * pool.weight)), rng))
+        rng, outline = np.random.default_rng(0), Segmenter()
+        material = {
+            name: (pool, cut_outs(pool.examples, sprite_count(name), rng, outline))
             for name, pool in pools.items()
         }
+        material["synthetic"] = Pool(synthetic_stills(STILLS), 3.2), drawn_sprites(SPRITES, rng)
+        material["wide"] = Pool(wide_stills(WIDE_STILLS), 1.4), []
+        return material
 
     def sampler(self, stage: str) -> CropSampler:
         used = [pair for name, pair in self.material.items() if name not in STAGES[stage][0]]

@@ -11,6 +11,7 @@ from seatrack_ros.detection.search import MARGIN, Band, Search, is_long_hull, wi
 from seatrack_ros.imaging.horizon import Horizon
 
 ROUND_S = 0.2
+_MOST_PAN = 0.04  # of the width, between surveys
 _LEAST_ROWS = 160  # A thinner band would be mostly margin.
 
 
@@ -22,8 +23,12 @@ class Scan:
 
     def __init__(self) -> None:
         self.waters = Waters()
-        self._since_s = math.inf
+        self._since_s, self._panned = math.inf, 0.0
         self._waiting: list[tuple[float, Band]] = []  # with the time in the round when each is due
+
+    def hurry(self, share: float) -> None:
+        """The view has moved by that share of its width, so new water has come into it."""
+        self._panned += share
 
     def look(
         self, search: Search, elapsed_s: float, horizon: Horizon | None, targets: Array, sure: Array
@@ -34,13 +39,15 @@ class Scan:
         """
         rows = search.shape[0]
         self._since_s += elapsed_s
-        surveys = self._since_s + elapsed_s / 2 > ROUND_S
+        due = self._since_s + elapsed_s / 2 > ROUND_S
+        surveys = due or self._panned > _MOST_PAN
         if surveys:
             whole = self._since_s == math.inf or elapsed_s > 0.13  # No later frame would share it.
             self.waters, done = search.survey(whole, horizon)
+            self._panned, (targets, sure) = 0.0, _outside(done, targets, sure)
+        if due:
             rest = [(self.waters.first_row(), done[0]), (done[1] // STRIDE * STRIDE, rows)]
             self._plan([(top, end) for top, end in rest if end - top >= STRIDE], elapsed_s)
-            targets, sure = _outside(done, targets, sure)
         for band in self._due(elapsed_s):
             search.rows([band])
             targets, sure = _outside(band, targets, sure)

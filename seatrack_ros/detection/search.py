@@ -19,6 +19,7 @@ MARGIN = 16  # rows of context beside a band
 _LONGEST = 135  # pixels of a target that the scout sees whole
 _SQUASH = 8
 _WINDOW_ROWS, _WINDOW_SIDES = 64, 48  # a window's height, and its width beyond the target's
+_LEAST_WIDTH = 112  # A dim speck shows only against a good stretch of water.
 _FITS = np.array([88, 40])  # the largest target in a window
 
 
@@ -130,7 +131,8 @@ def is_long_hull(xywh: Array) -> Array:
 def window_sizes(targets: Array) -> tuple[list[int], list[int]]:
     """How often each target's picture is halved, and its window's width after that."""
     halvings = np.ceil(np.log2(np.maximum(targets[:, 2:] / _FITS, 1).max(axis=1))).astype(int)
-    widths = (targets[:, 2] / 2.0**halvings + _WINDOW_SIDES + STRIDE - 1) // STRIDE * STRIDE
+    widths = np.maximum(targets[:, 2] / 2.0**halvings + _WINDOW_SIDES, _LEAST_WIDTH)
+    widths = np.ceil(widths / STRIDE) * STRIDE
     return halvings.tolist(), widths.astype(int).tolist()
 
 

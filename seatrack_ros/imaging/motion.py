@@ -22,6 +22,7 @@ class MotionMeter:
     def __init__(self) -> None:
         self._small: Array | None = None
         self._points = np.zeros((0, 2), np.float32)
+        self._shift = np.zeros(2, np.float32)
         self._scale, self._age = 1, 0
 
     def measure(self, pyramid: Pyramid) -> Array | None:
@@ -44,18 +45,32 @@ class MotionMeter:
         if len(before) < _LEAST_POINTS:
             return None
         stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
+        guess, self._shift = before + self._shift, np.zeros(2, np.float32)  # A pan goes on.
         after, found, _ = cv2.calcOpticalFlowPyrLK(
-            self._small, small, before, None, winSize=(13, 13), maxLevel=3, criteria=stop
+            self._small,
+            small,
+            before,
+            guess,
+            winSize=(13, 13),
+            maxLevel=3,
+            criteria=stop,
+            flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
         )
         kept = found.ravel() == 1
         if kept.sum() < _LEAST_POINTS:
             return None
+        before, after = before[kept], after[kept]
+        shift = np.sort(after - before, axis=0)[len(after) // 2]
+        slack = 0.6 + 0.06 * float(
+            np.hypot(*shift)
+        )  # A wide lens stretches the picture as it pans.
         fit, inliers = cv2.estimateAffinePartial2D(
-            before[kept], after[kept], ransacReprojThreshold=0.6, maxIters=200
+            before, after, ransacReprojThreshold=slack, maxIters=200
         )
         if fit is None or inliers.sum() < max(_LEAST_POINTS, 0.4 * len(before)):
             return None
-        self._points = after[kept][inliers.ravel() == 1]
+        self._points, self._shift = after[inliers.ravel() == 1], shift
+        self._age += int(abs(shift[0]) / 3)
         return np.vstack([fit, [0, 0, 1]]) if 0.8 < np.hypot(*fit[0, :2]) < 1.25 else None
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from seatrack_ros.boxes import Array
 
 Box = Sequence[float]
+_PARALLAX = 0.1  # the error of being carried by the camera's motion, as a share of it
 
 
 class Axis:
@@ -24,11 +25,11 @@ class Axis:
 
     def predict(self, centre: float, zoom: float, elapsed_s: float, wander_px: float) -> None:
         self.size, self.velocity = self.size * zoom, self.velocity * zoom
-        self.centre = centre + self.velocity * elapsed_s
+        carried, self.centre = centre - self.centre, centre + self.velocity * elapsed_s
         drive = (3 + 0.15 * self.size) ** 2 * elapsed_s  # Vessels change speed slowly.
         spread = self._velocity_variance * elapsed_s
         growth = 2 * self._cross + spread + drive * elapsed_s / 3 + wander_px**2
-        self.variance += growth * elapsed_s
+        self.variance += growth * elapsed_s + (_PARALLAX * carried) ** 2
         self._cross += spread + drive * elapsed_s / 2
         self._velocity_variance += drive
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from seatrack_ros.boxes import Array, Boxes, areas, clipped, iou, share_inside
 from seatrack_ros.detection.sift import Keypoints
+from seatrack_ros.imaging.horizon import Horizon
 from seatrack_ros.imaging.motion import moved
 from seatrack_ros.settings import Settings
 from seatrack_ros.tracking.association import assign, common_jolt, pairing_costs
@@ -23,7 +24,10 @@ _MOST_BRIDGES = 2  # a frame
 _KEEPS, _STARTS = -3.5, -2.0
 # Evidence gained in `confirm_s` at each margin. It is nearly flat in the middle, so that lasting
 # counts for more than being bright; only a box that is beyond doubt confirms quickly.
-_MARGINS, _GAINS = [_KEEPS, _STARTS, 0.0, 1.1, 2.0], [-0.3, 0.55, 1.0, 1.05, 4.0]
+_GAINS = [_KEEPS, -1.8, -0.9, 0.0, 1.1, 2.0], [-0.5, 0.0, 0.7, 1.0, 1.05, 4.0]
+# What rises well above the horizon is no whitecap, but may be a house, and houses last.
+_GAINS_IF_TALL = [_KEEPS, -1.0, 0.0, 1.0], [-0.5, 0.0, 3.0, 12.0]
+_TALL = 4
 _MISS_LOSS = 4.0
 
 
@@ -39,6 +43,15 @@ class Step:
     grey: Array
     elapsed_s: float
     motion: Array | None  # None: not known
+    horizon: Horizon | None = None
+
+
+def _stands_tall(track: Track, step: Step) -> bool:
+    if step.horizon is None:
+        return False
+    x, y = track.filter.x, track.filter.y
+    rise = step.horizon.row_at(x.centre, step.grey.shape[1]) - (y.centre - y.size / 2)
+    return bool(rise > max(_TALL, 0.3 * y.size))
 
 
 class ManyTracker:
@@ -75,7 +88,7 @@ class ManyTracker:
         found = found[found.scores > self._score_at(_KEEPS)]
         self._follow_jolt(step, found)
         crossing = note_crossings(self.tracks)
-        unclaimed = self._match(found, crossing, step.elapsed_s)
+        unclaimed = self._match(found, crossing, step)
         self._bridge(step.grey, crossing)
         self._retire(step)
         self._start(unclaimed)
@@ -117,7 +130,7 @@ class ManyTracker:
                 track.filter.shift(*jolt.tolist())
             self._move_trails(lambda points: points + jolt)
 
-    def _match(self, found: Boxes, crossing: set[Track], elapsed_s: float) -> Boxes:
+    def _match(self, found: Boxes, crossing: set[Track], step: Step) -> Boxes:
         """Confirmed tracks choose first. Returns the boxes that nobody chose."""
         costs = pairing_costs(self.tracks, found)
         # A long-unseen track has a wide gate, with clutter in it.
@@ -131,13 +144,14 @@ class ManyTracker:
                 track.filter.correct(boxes[column], 2.0 if track in crossing else 1.0)
                 track.score += 0.5 * (scores[column] - track.score)
                 track.unseen_s, track.measured, track.bridge = 0.0, True, None
-                self._credit(track, elapsed_s)
+                self._credit(track, step.elapsed_s, _stands_tall(track, step))
         return found[free]
 
-    def _credit(self, track: Track, elapsed_s: float) -> None:
+    def _credit(self, track: Track, elapsed_s: float, tall: bool = False) -> None:
         margin = _log_odds(track.score) - _log_odds(self.settings.guided.min_score)
         margin += self._word_strength * track.words
-        gain = float(np.interp(margin, _MARGINS, _GAINS)) * self._share_of_wait(elapsed_s)
+        gain = float(np.interp(margin, *(_GAINS_IF_TALL if tall else _GAINS)))
+        gain *= self._share_of_wait(elapsed_s)
         track.evidence, track.hits = min(track.evidence + gain, 2.0), track.hits + 1
 
     def _share_of_wait(self, elapsed_s: float) -> float:

@@ -78,7 +78,7 @@ class CropSampler:
 
     def _choose(self) -> tuple[Example, Pool, Array, float]:
         rng = self._rng
-        if len(self._mistakes) > 50 and rng.random() < 0.18:
+        if len(self._mistakes) > 50 and rng.random() < 0.22:
             example, pool, centre, scale = self._mistakes[rng.integers(len(self._mistakes))]
             return example, pool, centre, scale * log_uniform(rng, 0.85, 1.18)
         pool = self._pools[rng.choice(len(self._pools), p=self._shares)]

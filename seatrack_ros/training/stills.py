@@ -1,29 +1,47 @@
 """Synthetic stills as training examples."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 from tqdm import trange
 
 from seatrack_ros.boxes import Array, areas, padded, window
-from seatrack_ros.training.examples import Example
+from seatrack_ros.training.examples import Example, example_of
 from seatrack_ros.training.pasting import least_contrast
-from seatrack_ros.training.scenes.presets import varied_scene
+from seatrack_ros.training.scenes.presets import sea_scene, varied_scene
+from seatrack_ros.training.scenes.scene import Scene
 
 FIRST_SEED = 1_000_000  # Tests and benchmarks use seeds below this.
-_SIZE = (288, 240)
+_SIZE, _WIDE = (288, 240), (512, 288)
 _BLUR = 0.9  # pixels that the lens adds to each side, and that people include in a box
 
 
 def synthetic_stills(count: int) -> list[Example]:
-    return [_still(FIRST_SEED + i) for i in trange(count, desc="scenes", leave=False, disable=None)]
+    """Small pictures of every kind of sea, lens and target."""
+    return [
+        _still(varied_scene(seed, band, _SIZE), band, 0) for seed, band in _seeds(FIRST_SEED, count)
+    ]
 
 
-def _still(seed: int) -> Example:
-    band = "ir" if seed % 5 < 2 else "vis"
-    scene = varied_scene(seed, band, _SIZE)
-    shot = scene.shoot(band, 0)
-    water = shot.water.astype(np.uint8) * 255
-    example = Example(shot.image, shot.targets.xywh, shot.ignored.xywh, shot.view.horizon(), water)
+def wide_stills(count: int) -> list[Example]:
+    """Whole views, whose thermal clouds and coasts are as tone mapping leaves them."""
+    stills = []
+    for seed, band in _seeds(2 * FIRST_SEED, count):
+        scene = sea_scene(seed, seed % 3, "day", seed % 11 / 10, _WIDE, _WIDE)
+        stills.append(_still(scene, band, seed % 150))
+    return stills
+
+
+def _seeds(first: int, count: int) -> Iterator[tuple[int, str]]:
+    for seed in trange(first, first + count, desc="scenes", leave=False, disable=None):
+        yield seed, "ir" if seed % 5 < 2 else "vis"
+
+
+def _still(scene: Scene, band: str, frame: int) -> Example:
+    shot = scene.shoot(band, frame)
+    example = example_of(shot.image, shot.targets.xywh, shot.ignored.xywh, band)
+    example.horizon, example.water = shot.view.horizon(), shot.water.astype(np.uint8) * 255
     grey = example.grey
     channels = np.sqrt(np.atleast_3d(shot.image).shape[2])
     contrasts = shot.contrasts * scene.palettes[band].noise * 255 / channels
