@@ -14,9 +14,14 @@ MATCH, HORIZON, COASTING = (0, 255, 255), (255, 255, 0), (170, 170, 170)
 _MOST_KEYPOINTS = 3000
 
 
+def canvas(image: Array, grey: Array) -> Array:
+    """A BGR copy to draw on: the frame if it has colour, or else its tone-mapped grey."""
+    return image.copy() if image.ndim == 3 else cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
+
+
 def annotated(image: Array, result: Result) -> Array:
     """A BGR picture of the frame with its horizon, keypoints, matches, trails and boxes."""
-    picture = image.copy() if image.ndim == 3 else cv2.cvtColor(result.grey, cv2.COLOR_GRAY2BGR)
+    picture = canvas(image, result.grey)
     if horizon := result.horizon:
         _line(picture, np.array([[0, horizon.left], [picture.shape[1], horizon.right]]), HORIZON)
     keypoints = result.keypoints[:_MOST_KEYPOINTS]

@@ -38,7 +38,7 @@ class GuidedSettings:
     threads: int = setting(1, "Threads that run the scout.", (1, 64))
     min_score: float = setting(0.5, "Score from which one frame's box counts.", (0.0, 1.0))
     scan_in_turn: bool = setting(
-        True, "When tracking, search away from the horizon and known targets only every 0.2 s."
+        True, "When tracking, look at known targets in every frame, and for new ones every 0.2 s."
     )
     sift_windows: int = setting(4, "Most candidate windows that get SIFT in a frame.", (0, 500))
 
@@ -168,6 +168,12 @@ class EvaluatorSettings:
     video: bool = setting(False, "Also record `debug_image` as `annotated.mp4`.", fixed=True)
     idle_s: float = setting(
         0.0, "Finish after this long with no frame. 0: when the player ends.", (0.0, 86400.0)
+    )
+    follower: str = setting(
+        "none",
+        "Also run this follower on the first labelled target, with VOT's restarts.",
+        choices=("none", *FOLLOWERS),
+        fixed=True,
     )
     rig: str = setting("", "A rig file: score fused contacts, not one band.", fixed=True)
 

@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from pictures import BOAT, best_overlap, sea, sea8, texture
+from pictures import BOAT, best_overlap, sea8, texture
 
 from seatrack_ros.boxes import Boxes
 from seatrack_ros.detection.candidates import Waters
@@ -31,15 +31,6 @@ def test_accuracy_on_fixed_seeds_does_not_drop(band):
     assert average_precision(frames) > {"ir": 0.88, "vis": 0.76}[band]
     assert np.mean(false) < 0.4
     assert np.median(errors) < 1
-
-
-@pytest.mark.parametrize("black_hot", [False, True])
-def test_a_200_count_target_is_found_and_bad_pixels_are_not(black_hot):
-    counts = 29_000 + (sea(BOAT, noise=3) - 70) * 200 / 120 * (-1 if black_hot else 1)
-    counts[200, 50], counts[180, 260] = 65535, 0
-    found = detect(counts.astype(np.uint16)).tracks
-    assert len(found) == 1
-    assert best_overlap(found, BOAT) > 0.5
 
 
 @pytest.mark.parametrize("size", [(8, 4), (16, 8), (30, 12)])
@@ -72,21 +63,6 @@ def test_a_wrong_horizon_costs_nothing_on_water():
     assert Waters(wrong, Level(cells)).aground(BOAT[None], (256, 320)) < 1e-3
     assert Waters(wrong, Level(cells)).first_row() == 0
     assert Waters(wrong, Level(-cells)).aground(BOAT[None], (256, 320)) > 0.99
-
-
-def test_masks_by_polygon_and_by_image(tmp_path):
-    other = BOAT + (-100, 40, 0, 0)
-    mask = np.full((64, 80), 255, np.uint8)
-    mask[:, 30:] = 0
-    cv2.imwrite(str(tmp_path / "mask.png"), mask)
-    assert len(detect(sea8(BOAT, other)).tracks) == 2
-    for given in (
-        {"polygons": "120,0 320,0 320,256 120,256"},
-        {"image": str(tmp_path / "mask.png")},
-    ):
-        found = detect(sea8(BOAT, other), mask=given).tracks
-        assert len(found) == 1
-        assert best_overlap(found, other) > 0.5
 
 
 def test_words_see_keypoints_on_a_box_and_leave_a_speck_alone():

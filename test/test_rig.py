@@ -200,6 +200,17 @@ def test_a_contact_keeps_its_id_from_one_band_to_the_other():
     assert (ids, contacts[0].tracks) == ({1}, {"vis": 1})
 
 
+def test_a_contact_keeps_its_id_while_the_imu_drops_out():
+    fused, shown = fusion({"ir": {}, "vis": {}}, imu=IMU), set()
+    for step in range(150):
+        if not 30 < step < 100:
+            fused.state.add_imu(imu(5 + step * 0.04, "z", 30))
+        for camera in ("ir", "vis"):
+            contacts = seen(fused, boat(500), 5 + step * 0.04, camera)
+            shown |= {(contact.identity, round(contact.bearing_deg) % 360) for contact in contacts}
+    assert shown == {(1, 60), (1, 0)}
+
+
 def test_two_targets_that_part_become_two_contacts():
     fused = fusion({"ir": {}, "vis": {}})
     for step in range(100):

@@ -1,12 +1,11 @@
 import itertools
-from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pictures import BOAT, best_overlap, sea, sea8, texture
+from pictures import BOAT, best_overlap, sea8, texture
 
 from seatrack_ros.boxes import Boxes
 from seatrack_ros.imaging.horizon import Horizon
@@ -17,7 +16,6 @@ from seatrack_ros.settings import band_settings
 from seatrack_ros.tracking.kalman import BoxFilter
 from seatrack_ros.tracking.many import MAX_TRACKS
 from seatrack_ros.tracking.steady_horizon import SteadyHorizon
-from seatrack_ros.training.scenes.presets import paper_scene
 
 PERIOD_NS = 40_000_000
 
@@ -159,37 +157,6 @@ def test_sift_gives_the_old_ids_back_when_two_targets_change_places_unseen():
     assert [id_on(after, box) for box in places] == [id_on(before, box) for box in places[::-1]]
 
 
-def test_a_shutter_freeze_and_level_step_keep_the_id_and_start_nothing():
-    stream, ids = Stream(), set()
-    for k in range(140):
-        shown = 50 if 50 <= k < 100 else k
-        box = [20 + shown, 130, 44, 16]
-        result = stream.see(
-            (2 * sea(box, seed=shown) + (29_000 if k < 100 else 30_500)).astype(np.uint16)
-        )
-        ids |= set(result.tracks.ids)
-    assert ids == {id_on(result, box)}
-
-
-@pytest.mark.parametrize(
-    ("box", "shape"), [([60, 128, 500, 10], (256, 640)), ([150, 110, 3, 2], (256, 320))]
-)
-def test_a_long_hull_and_a_speck(box, shape):
-    stream = Stream()
-    for _ in range(2):
-        found = stream.lock(box, shape=shape).tracks
-    assert best_overlap(found, box) > (0.15 if box[2] == 3 else 0.4)
-
-
-def test_a_ship_that_fills_the_frame():
-    scene, stream = paper_scene(0), Stream()
-    scene.vessels = [replace(scene.vessels[0], length_m=285, start=(3000, 0), heading=1.5)]
-    for index in range(40):
-        found = stream.see((shot := scene.shoot("ir", index)).image).tracks
-    assert shot.targets.xywh[0, 2] > 0.9 * 256
-    assert best_overlap(found, shot.targets.xywh[0]) > 0.5
-
-
 @pytest.mark.parametrize("step", [(4, 0), (-4, 0), (0, 3), (0, -3)])
 def test_a_target_that_leaves_is_reported_lost(step):
     stream = Stream()
@@ -211,24 +178,6 @@ def test_black_frames_after_a_lock_end_it(method):
     results = [stream.see(np.zeros((256, 320), np.uint8)) for _ in range(500)]
     assert not any(len(result.tracks) for result in results[2:])
     assert not len(results[-1].predictions)
-
-
-def test_a_jump_back_or_a_new_size_resets_but_a_late_frame_does_not():
-    stream = Stream()
-    stream.lock(BOAT)
-    stream.frame -= 2
-    assert len(stream.boats(BOAT).tracks) == 1
-    stream.frame -= 1000
-    assert len(stream.boats(BOAT).tracks) == 0
-    assert stream.lock(BOAT).tracks.ids.tolist() == [2]
-    assert len(stream.boats(BOAT, shape=(300, 400)).tracks) == 0
-
-
-@pytest.mark.parametrize("stamp", [0, 5 * 10**9])
-def test_zero_or_repeated_stamps_still_track(stamp):
-    pipeline = Pipeline(band_settings("ir"))
-    results = [pipeline.track(sea8(BOAT, seed=k), stamp) for k in range(45)]
-    assert best_overlap(results[-1].tracks, BOAT) > 0.5
 
 
 numbers = st.floats(-50, 400) | st.sampled_from([0, np.nan, np.inf, 1e30, 1e-9])

@@ -78,8 +78,8 @@ class Search:
             rows = _span(y / scale, _WINDOW_ROWS, picture.shape[0])
             columns = _span(x / scale, width, picture.shape[1])
             greys.append(extended(picture[rows, columns], _WINDOW_ROWS, width))
-            whole = (slice(part.start * scale, part.stop * scale) for part in (rows, columns))
-            if (colour := self._coarse_colour(*whole, 3 + halvings)) is not None:
+            down, across = (slice(s.start * scale, s.stop * scale) for s in (rows, columns))
+            if (colour := self._coarse_colour(down, across, 3 + halvings)) is not None:
                 colours.append(extended(colour, _WINDOW_ROWS // STRIDE, width // STRIDE))
             places.append([left, left + width, columns.start - left, rows.start, scale])
             left += width

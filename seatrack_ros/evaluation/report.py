@@ -16,7 +16,7 @@ from rich.table import Table
 from rich.text import Text
 
 from seatrack_ros.boxes import Array, Boxes
-from seatrack_ros.drawing import draw_boxes
+from seatrack_ros.drawing import canvas, draw_boxes
 from seatrack_ros.evaluation import plots
 from seatrack_ros.evaluation.scoring import Scores
 from seatrack_ros.files import staged
@@ -133,9 +133,7 @@ def _frames_csv(runs: list[Scores]) -> str:
 
 
 def _sample(number: int, image: Array, runs: list[Scores], truth: Labels) -> bytes:
-    picture = (
-        image if image.ndim == 3 else cv2.cvtColor(ToneMapper().grey(image), cv2.COLOR_GRAY2BGR)
-    )
+    picture = canvas(image, ToneMapper().grey(image))
     scale = 960 / max(picture.shape[:2])
     picture = cv2.resize(
         picture,

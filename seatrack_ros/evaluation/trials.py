@@ -41,32 +41,36 @@ class FollowerTrial(Trial):
     """Follows the first labelled target: once straight through, and once with restarts."""
 
     def __init__(self, settings: Settings, truth: Labels, attributes: dict[str, set[int]]) -> None:
-        super().__init__(settings.follower.kind, {}, _first_target(truth))
+        super().__init__(settings.follower.kind, {}, truth)
         self._pipeline, self._attributes = Pipeline(settings), attributes
         self._restarts, self._started = Restarts(lambda: new_follower(settings)), False
+        self._identity: int | None = None
 
     def see(self, frame: Frame, image: Array) -> None:
-        boxes = clipped(self.truth.at(frame.number).xywh, image.shape)
+        self.follow(frame.number, frame.stamp_ns, image, self.truth.at(frame.number))
+
+    def follow(self, number: int, stamp_ns: int, image: Array, targets: Boxes) -> None:
+        if self._identity is None and len(targets):
+            self._identity = int(targets.ids[0])
+        boxes = clipped(self._own(targets).xywh, image.shape)
         box = boxes[0] if len(boxes) and boxes[0, 2:].min() >= 1 else None
         if box is not None and not self._started:
             self._pipeline.reset()  # With no frame behind it, the box applies to this one.
             self._pipeline.designate(box)
             self._started = True
-        result = self._pipeline.track(image, frame.stamp_ns)
-        self.found[frame.number] = result.tracks
-        self._restarts.step(frame.number, result.grey, box)
+        result = self._pipeline.track(image, stamp_ns)
+        self.found[number] = result.tracks
+        self._restarts.step(number, result.grey, box)
 
     def scores(self, stamps_ns: dict[int, int]) -> Scores:
-        scores = super().scores(stamps_ns)
+        if self._identity is None:
+            raise InputError("the labels have no target to follow")
+        own = {number: self._own(boxes) for number, boxes in self.truth.targets.items()}
+        scores = score(self.name, self.found, replace(self.truth, targets=own), stamps_ns)
         scores.accuracy_robustness = self._restarts.accuracy_robustness(self._attributes)
         scores.figures["accuracy"] = scores.accuracy_robustness.get("all", [None])[0]
         scores.figures["failures"] = len(self._restarts.failures)
         return scores
 
-
-def _first_target(truth: Labels) -> Labels:
-    first = min((number for number, boxes in truth.targets.items() if len(boxes)), default=None)
-    if first is None:
-        raise InputError("the labels have no target to follow")
-    identity = truth.at(first).ids[0]
-    return replace(truth, targets={n: b[b.ids == identity][:1] for n, b in truth.targets.items()})
+    def _own(self, targets: Boxes) -> Boxes:
+        return targets[targets.ids == self._identity][:1]

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from seatrack_ros.boxes import Array, Boxes, enclosing, padded
-from seatrack_ros.drawing import draw_boxes
+from seatrack_ros.drawing import canvas, draw_boxes
 from seatrack_ros.errors import InputError
 from seatrack_ros.labelling.session import Session
 
@@ -116,11 +116,7 @@ class Window:
 
     def _redraw(self) -> None:
         session, scale = self._session, self._scale
-        image = (
-            session.image
-            if session.image.ndim == 3
-            else cv2.cvtColor(session.grey, cv2.COLOR_GRAY2BGR)
-        )
+        image = canvas(session.image, session.grey)
         shift = (0.5 - self._corner) * scale - 0.5
         picture = cv2.warpAffine(image, np.column_stack([np.eye(2) * scale, shift]), self._size)
         xywh = (session.boxes.xywh - (*self._corner, 0, 0)) * scale

@@ -15,13 +15,17 @@ from seatrack_ros.evaluation.contacts import ContactScores
 from seatrack_ros.evaluation.live import LiveScores
 from seatrack_ros.evaluation.paired import report_contacts
 from seatrack_ros.evaluation.report import SampleFrames, print_table, write_report
+from seatrack_ros.evaluation.trials import FollowerTrial
 from seatrack_ros.imaging.decoding import decode_message
 from seatrack_ros.nodes.camera_link import CameraLink, Unpack
 from seatrack_ros.nodes.contact_messages import read_members
+from seatrack_ros.parameters import changed
+from seatrack_ros.recordings.labels import Labels
 from seatrack_ros.recordings.messages import read_detections, stamp_ns, stamp_s
 from seatrack_ros.recordings.truth import read_labels
+from seatrack_ros.recordings.vot import read_attributes
 from seatrack_ros.rig.description import load_rig
-from seatrack_ros.settings import EvaluatorSettings, InputSettings
+from seatrack_ros.settings import EvaluatorSettings, InputSettings, Settings
 
 Figures = dict[str, float | None]
 _DEEP = 1000  # Scores must lose nothing, however late they are read.
@@ -29,8 +33,15 @@ _DEEP = 1000  # Scores must lose nothing, however late they are read.
 
 class BandJudge:
     def __init__(self, node: Node, settings: EvaluatorSettings) -> None:
-        labels = read_labels(Path(settings.labels).expanduser()) if settings.labels else None
-        self._live, self._samples = LiveScores(labels), SampleFrames()
+        path = Path(settings.labels).expanduser()
+        labels, self._follower = read_labels(path) if settings.labels else None, None
+        if settings.follower != "none":
+            following = changed(
+                Settings(), {"method": "follow", "follower.kind": settings.follower}
+            )
+            attributes = read_attributes(path.parent) if labels else {}
+            self._follower = FollowerTrial(following, labels or Labels(), attributes)
+        self._live, self._samples = LiveScores(labels, self._follower), SampleFrames()
         self.heard_at: float | None = None
         self.prefixes, self.inputs, self.pictures = [""], ["detections"], ["debug_image"]
         self._camera = CameraLink(node, settings.image_topic, self._on_frame, InputSettings(), 30)
@@ -46,10 +57,10 @@ class BandJudge:
         return self._live.running()
 
     def report(self, folder: Path) -> Figures:
-        scores, truth = self._live.finish("tracker")
-        write_report(folder, self._camera.topic, [scores], truth, self._samples)
-        print_table(self._camera.topic, {scores.name: scores.figures})
-        return scores.figures
+        runs, truth = self._live.finish("tracker")
+        write_report(folder, self._camera.topic, runs, truth, self._samples)
+        print_table(self._camera.topic, {scores.name: scores.figures for scores in runs})
+        return runs[0].figures
 
     def _on_frame(self, unpack: Unpack) -> None:
         self.heard_at = time.monotonic()
@@ -58,6 +69,8 @@ class BandJudge:
             self._live.add_frame(stamp_ns(message.header))
             if self._samples.wants(number := len(self._live.frames)):
                 self._samples.add(number, decode_message(message))
+            if self._follower:
+                self._live.add_image(decode_message(message))
         except BadFrame:
             pass  # The tracker reports it, and it scores as a frame with no output.
 

@@ -1,7 +1,7 @@
 """A target as all cameras see it."""
 
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -42,6 +42,13 @@ class Contact:
         if view.time_s - self._trailed_s >= 1 and (place := self.position(view.time_s)) is not None:
             self.trail.append(place)
             self._trailed_s = view.time_s
+
+    def turn(self, angle: float) -> None:
+        """Count bearings from another direction. The history of the old ones is of no more use."""
+        for name, view in self.views.items():
+            self.views[name] = replace(view, angles=wrapped(view.angles + (angle, 0)))
+        self.rate, self._trends = np.zeros(2), {}
+        self.trail.clear()
 
     def angles_at(self, view: Observation, time_s: float) -> Array:
         return view.angles + self.rate * np.clip(time_s - view.time_s, -1, 1)

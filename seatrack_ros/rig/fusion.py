@@ -46,10 +46,15 @@ class Fusion:
         time_s = self._time.time_of(camera, stamp_s, arrival_s)
         attitude = self.state.attitude(time_s)
         has_heading = attitude is not None and self.state.rig.vessel.imu.heading
-        if time_s < self._now_s - 1.5 or has_heading != self._has_heading:
-            self._contacts, self._now_s = [], time_s  # Their bearings no longer compare.
+        if time_s < self._now_s - 1.5:
+            self._contacts, self._now_s = [], time_s
+        level = levelling(attitude, has_heading)
+        if has_heading != self._has_heading:  # Bearings go from true to relative, or back.
+            for contact in self._contacts:
+                contact.turn(bow_bearing(level) - bow_bearing(self._level))
+            self._level = level
         if time_s >= self._now_s:
-            self._now_s, self._level = time_s, levelling(attitude, has_heading)
+            self._now_s, self._level = time_s, level
         self._has_heading = has_heading
         self._contacts = [c for c in self._contacts if time_s - c.seen_s <= self.settings.keep_s]
         try:

@@ -107,7 +107,9 @@ def _add_track(crop: Example, box: Array, degrees: float, rng: np.random.Generat
         cv2.line(foam, *ends, 1, 1 + int(length * rng.uniform(0.03, 0.2)))
     froth = cv2.resize(rng.random((50, 50), np.float32) ** 2, foam.shape)
     image = np.atleast_3d(crop.image)
-    image[:] = mix(image, np.float32([rng.uniform(130, 255)]), cv2.blur(foam, (3, 3)) * froth)
+    image[:] = mix(
+        image, np.array([rng.uniform(130, 255)], np.float32), cv2.blur(foam, (3, 3)) * froth
+    )
 
 
 def _turned(sprite: Array, degrees: float) -> Array:

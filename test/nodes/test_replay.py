@@ -46,6 +46,14 @@ def test_the_nodes_and_the_command_give_the_same_figures(start, seatrack, bag, t
     assert live["frames"] == 50 and live["covered"] > 0.5
 
 
+def test_the_evaluator_runs_a_follower_with_restarts(start, seatrack, bag, tmp_path):
+    replay(start, seatrack, tmp_path, bag, "ir", "guided", follower="filter")
+    seatrack("evaluate", bag, "--band", "ir", "--follower", "filter", "--out", tmp_path / "command")
+    live, offline = (scores(tmp_path / name)["filter"] for name in ("node", "command"))
+    assert live == pytest.approx(offline, abs=0.001)
+    assert live["accuracy"] > 0.5 and live["failures"] == 0
+
+
 def test_real_footage_with_a_label_file(start, seatrack, footage, tmp_path):
     source = footage / "ir/mardct_ir3"
     live, offline = replay(

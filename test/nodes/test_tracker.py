@@ -1,3 +1,4 @@
+import itertools
 import signal
 from types import SimpleNamespace
 
@@ -146,3 +147,28 @@ def test_boxes_from_another_detector(probe, start):
 
     (found,) = probe.until(lambda: camera.answers and camera.answers[-1].detections, each=send)
     assert (found.bbox.center.position.x, found.bbox.size_x, bool(found.id)) == (35, 30, True)
+
+
+def test_stamps_that_stall_come_late_or_jump_back(probe, start):
+    start("tracker", "ir", {})
+    camera, seeds = Camera(probe), itertools.count()
+    coasting = probe.listen(Detection2DArray, "/ir/predictions")
+    camera.connect(sea8())
+
+    def show(count, step_ms=40, boats=(BOAT,)):
+        for _ in range(count):
+            camera.stamp_ns += (step_ms - 40) * 10**6
+            camera.answers.clear()
+            found = camera.show(sea8(*boats, seed=next(seeds)))
+        return found.ids.tolist()
+
+    camera.stamp_ns = 100 * 10**9
+    (first,) = show(30)
+    assert show(1, step_ms=-30) == show(10, step_ms=0) == [first]
+    assert show(1, step_ms=-40_000) == []
+    assert show(30) == [first + 1]
+    assert show(20, boats=()) == []
+    probe.until(lambda: coasting[-1].header == camera.header)
+    assert [detection.id for detection in coasting[-1].detections] == [str(first + 1)]
+    camera.stamp_ns = 0
+    assert show(30, step_ms=0) == [first + 1]
