@@ -42,9 +42,12 @@ class GuidedDetector:
         return search.candidates(waters), waters.horizon
 
     def appearances(self, grey: Array, xywh: Array) -> list[Appearance]:
-        described = []
-        for keypoints in self._sift.describe(grey, xywh):
-            weights = self.words.weights[self.words.nearest_words(keypoints.descriptors)]
+        if not len(xywh):
+            return []
+        each, described = self._sift.describe(grey, xywh), []
+        words = self.words.nearest_words(np.concatenate([own.descriptors for own in each]))
+        for keypoints in each:
+            weights, words = self.words.weights[words[: len(keypoints)]], words[len(keypoints) :]
             evidence = float(weights.sum() / np.sqrt(max(len(weights), 1)))
             described.append(Appearance(replace(keypoints, is_target=weights > 0), evidence))
         return described

@@ -10,7 +10,7 @@ from seatrack_ros.detection.scout_input import STRIDE
 from seatrack_ros.imaging.horizon import Horizon
 
 LEAST_CONFIDENCE = 0.08
-_TRIALS = np.random.default_rng(0).random((2, 48))
+_TRIALS = np.random.default_rng(0).random((2, 32))
 
 
 def fit_horizon(levels: list[Level], width: int) -> Horizon | None:
@@ -30,10 +30,12 @@ def fit_horizon(levels: list[Level], width: int) -> Horizon | None:
         return weight * np.exp(-0.5 * ((lines[:, :1] * x + lines[:, 1:] - y) / spread) ** 2)
 
     line = lines[support(lines).sum(axis=1).argmax()]
-    design = np.stack([x, np.ones_like(x)], axis=1)
-    for _ in range(4):
-        weighted = design.T * support(line[None]) / spread**2
-        line = np.linalg.solve(weighted @ design + np.eye(2) * 1e-9, weighted @ y)
+    moments = np.array([np.ones_like(x), x, y, x * x, x * y]) / spread**2
+    for _ in range(3):
+        total, *sums = (moments @ support(line[None])[0]).tolist()
+        mean_x, mean_y, xx, xy = (value / (total + 1e-12) for value in sums)
+        slope = (xy - mean_x * mean_y) / (xx - mean_x**2 + 1e-3)
+        line = np.array([slope, mean_y - slope * mean_x])
     confidence = min(1.0, float(support(line[None]).sum()))
     if confidence < LEAST_CONFIDENCE:
         return None

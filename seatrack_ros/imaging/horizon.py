@@ -16,6 +16,7 @@ _SHIFTS = np.stack(np.meshgrid(*[np.arange(-_REACH_PX, _REACH_PX + 0.1, 0.25)] *
 _ALONG = (np.arange(_PIECES) + 0.5) / _PIECES
 _PASSES = ((_SHIFTS @ [1 - _ALONG, _ALONG] - _ROWS[1]) * 2).astype(np.float32)
 _COLUMNS = np.zeros_like(_PASSES) + np.arange(_PIECES, dtype=np.float32)
+_MEAN, _RELUCTANCE = np.full(_PIECES, 1 / _PIECES, np.float32), 0.004 * (_SHIFTS**2).sum(axis=1)
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,12 @@ def sharpened(horizon: Horizon, grey: Array) -> Horizon:
         cv2.INTER_LINEAR,
         borderMode=cv2.BORDER_REPLICATE,
     )
-    pieces = strip.reshape(len(_ROWS), _PIECES, -1).mean(axis=2, dtype=np.float32)
+    pieces = cv2.resize(
+        strip.astype(np.float32), (_PIECES, len(_ROWS)), interpolation=cv2.INTER_AREA
+    )
     edges = np.abs(pieces[2:] - pieces[:-2])
     support = cv2.remap(edges / (edges.max(axis=0) + 1), _COLUMNS, _PASSES, cv2.INTER_LINEAR)
-    left, right = _SHIFTS[
-        (support.mean(axis=1) - 0.004 * (_SHIFTS**2).sum(axis=1)).argmax()
-    ].tolist()
+    left, right = _SHIFTS[(support @ _MEAN - _RELUCTANCE).argmax()].tolist()
     return Horizon(horizon.left + left, horizon.right + right, horizon.confidence)
 
 

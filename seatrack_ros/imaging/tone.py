@@ -72,6 +72,8 @@ def _without_bad_pixels(counts: Array, noise: float) -> Array:
     """Replace lone pixels. Optics spread any real target over its neighbours."""
     high, low = cv2.dilate(counts, _RING), cv2.erode(counts, _RING)
     excess = cv2.max(cv2.subtract(counts, high), cv2.subtract(low, counts))
-    bad = np.flatnonzero(excess > cv2.addWeighted(high, 2, low, -2, 4 * noise))
-    counts.flat[bad] = high.flat[bad] / 2 + low.flat[bad] / 2
+    lone = np.flatnonzero(excess > excess.dtype.type(min(4 * noise, 65535)))
+    most, least = high.take(lone).astype(float), low.take(lone)
+    bad = excess.take(lone) > 2 * (most - least) + 4 * noise
+    counts.flat[lone[bad]] = (most + least)[bad] / 2
     return counts
