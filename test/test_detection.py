@@ -1,14 +1,19 @@
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pictures import BOAT, best_overlap, sea8, texture
 
 from seatrack_ros.boxes import Boxes
 from seatrack_ros.detection.candidates import Waters
 from seatrack_ros.detection.guided import GuidedDetector
+from seatrack_ros.detection.scan import Scan
 from seatrack_ros.detection.scout import Level
+from seatrack_ros.detection.search import Search
 from seatrack_ros.evaluation.precision import average_precision, judge
 from seatrack_ros.imaging.horizon import Horizon
+from seatrack_ros.imaging.pyramid import Pyramid
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.settings import GuidedSettings, band_settings
 from seatrack_ros.training.scenes.presets import sea_scene
@@ -72,3 +77,23 @@ def test_words_see_keypoints_on_a_box_and_leave_a_speck_alone():
     assert len(large.keypoints.inside(np.array([38, 38, 64, 34]))) == len(large.keypoints) > 2
     assert (len(speck.keypoints), speck.evidence) == (0, 0)
     assert detector.weighed(boxes, np.array([large.evidence, 0])).scores[1] == pytest.approx(0.6)
+
+
+@settings(max_examples=15)
+@given(st.lists(st.sampled_from([0.0, 0.01, 0.033, 0.07, 0.125, 0.3]), min_size=1, max_size=5))
+def test_at_any_pace_no_water_waits_long_to_be_searched(steps_s):
+    scout, picture = GuidedDetector(GuidedSettings()).scout, sea8(shape=(1080, 160))
+    scan, waited_s = Scan(), np.zeros(1080)
+
+    class Noted(Search):
+        def rows(self, bands):
+            for top, end in bands:
+                waited_s[top:end] = 0
+            return super().rows(bands)
+
+    for step_s in (steps_s * 30)[:30]:
+        waited_s += step_s
+        scan.look(
+            Noted(scout, Pyramid(picture), None), step_s, None, np.zeros((0, 4)), np.zeros(0, bool)
+        )
+        assert waited_s[80:].max() < 0.35

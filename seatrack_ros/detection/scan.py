@@ -1,18 +1,19 @@
 """Sharing the search of a stream's frames out over time."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
 from seatrack_ros.boxes import Array, Boxes, centres, contains, padded
 from seatrack_ros.detection.candidates import Waters
-from seatrack_ros.detection.scout_input import ALIGN, STRIDE
+from seatrack_ros.detection.scout_input import STRIDE
 from seatrack_ros.detection.search import MARGIN, Band, Search, is_long_hull, window_pixels
 from seatrack_ros.imaging.horizon import Horizon
 
 ROUND_S = 0.2
 _MOST_PAN = 0.04  # of the width, between surveys
-_LEAST_ROWS = 160  # A thinner band would be mostly margin.
+_PIECE_ROWS = 160  # A thinner one would be mostly margin.
 
 
 class Scan:
@@ -47,23 +48,14 @@ class Scan:
             self._panned, (targets, sure) = 0.0, _outside(done, targets, sure)
         if due:
             rest = [(self.waters.first_row(), done[0]), (done[1] // STRIDE * STRIDE, rows)]
-            self._plan([(top, end) for top, end in rest if end - top >= STRIDE], elapsed_s)
+            overdue = [] if whole else [(0.0, band) for _, band in self._waiting]
+            self._waiting, self._since_s = overdue + _spread(rest), 0.0
         for band in self._due(elapsed_s):
             search.rows([band])
             targets, sure = _outside(band, targets, sure)
         if len(targets):
             _look_at(search, targets, sure)
         return surveys
-
-    def _plan(self, bands: list[Band], elapsed_s: float) -> None:
-        frames = max(1, round(ROUND_S / max(elapsed_s, 0.01)) - 1)
-        share = sum(end - top for top, end in bands) / frames
-        height = max(_LEAST_ROWS, math.ceil(share / ALIGN) * ALIGN)
-        pieces = [
-            (row, min(row + height, end)) for top, end in bands for row in range(top, end, height)
-        ]
-        times = np.linspace(0, ROUND_S, len(pieces) + 2)[1:-1]
-        self._waiting, self._since_s = list(zip(times, pieces, strict=True)), 0.0
 
     def _due(self, elapsed_s: float) -> list[Band]:
         """In a round's last frame, that is all that are left."""
@@ -74,7 +66,17 @@ class Scan:
             if is_last or time_s < self._since_s + elapsed_s / 2
         ]
         del self._waiting[: len(due)]
-        return due
+        return _joined(due)
+
+
+def _spread(bands: list[Band]) -> list[tuple[float, Band]]:
+    """The bands in pieces, each with its time in the round."""
+    pieces = [
+        (row, min(row + _PIECE_ROWS, end))
+        for top, end in bands
+        for row in range(top, end - STRIDE, _PIECE_ROWS)
+    ]
+    return [(ROUND_S * k / (len(pieces) + 1), piece) for k, piece in enumerate(pieces, 1)]
 
 
 def _look_at(search: Search, targets: Array, sure: Array) -> None:
@@ -102,9 +104,16 @@ def _outside(band: Band, targets: Array, sure: Array) -> tuple[Array, Array]:
 
 
 def _covering(targets: Array, rows: int) -> list[Band]:
+    return _joined(
+        (max(0, int(top - 8) // STRIDE * STRIDE), min(rows, int(top + height) + 8))
+        for top, height in targets[:, 1::2].tolist()
+    )
+
+
+def _joined(pieces: Iterable[Band]) -> list[Band]:
+    """Neighbours as one, where they would share a margin."""
     bands: list[Band] = []
-    for top, height in sorted(targets[:, 1::2].tolist()):
-        first, end = max(0, int(top - 8) // STRIDE * STRIDE), min(rows, int(top + height) + 8)
+    for first, end in sorted(pieces):
         if bands and first <= bands[-1][1] + 2 * MARGIN:
             first, earlier_end = bands.pop()
             end = max(end, earlier_end)
