@@ -41,7 +41,7 @@ def fit_calibration(sets: list[np.ndarray]) -> tuple[Calibration, float]:
     """
     table = np.concatenate(sets)
     evidence, truth = table[:, 2:].T
-    fit = LogisticRegression(C=1.0).fit(table[:, :2], truth)
+    fit = LogisticRegression(C=10.0).fit(table[:, :2], truth)
     odds = fit.decision_function(table[:, :2])
 
     def surprise(strength: float) -> float:
@@ -49,6 +49,6 @@ def fit_calibration(sets: list[np.ndarray]) -> tuple[Calibration, float]:
 
     (gain, dry), strength = (
         fit.coef_[0].tolist(),
-        minimize_scalar(surprise, bounds=(-3, 3), method="bounded").x,
+        minimize_scalar(surprise, bounds=(0, 3), method="bounded").x,
     )
     return Calibration(gain, fit.intercept_.item(), dry), float(strength)

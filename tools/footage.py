@@ -36,6 +36,8 @@ LEFT_OUT = {
     "a": ["ir/mardct_ir3", "vis/coral_ptz", "vis/mastr", "vis/rough_sea_1", "vis/rough_sea_spray"],
     "b": ["vis/usv_marine16", "vis/usv_inland03", "vis/seagull", "ir/surf_horizon"],
 }
+# Plain boats on their horizons have no box, so a fit to these would make every score too low.
+PARTLY_LABELLED = {"vis/coral_ptz", "vis/mastr"}
 LAND = ["ir/raw16_road", "paired/vtuav_bus/ir", "paired/vtuav_bus/vis"]  # textures for shores
 _FROM_THE_AIR = {"vis/seagull", "vis/drone_buoys"}
 _OUT_OF_VIEW = (-1e4, -1e4)

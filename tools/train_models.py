@@ -27,7 +27,14 @@ from seatrack_ros.training.scout_training import train_scout
 from seatrack_ros.training.sprites import cut_outs, drawn_sprites
 from seatrack_ros.training.stills import synthetic_stills, wide_stills
 from tools.calibration import fit_calibration, held_out_candidates
-from tools.footage import LEFT_OUT, WEIGHTS, land_pictures, sprite_count, training_pool
+from tools.footage import (
+    LEFT_OUT,
+    PARTLY_LABELLED,
+    WEIGHTS,
+    land_pictures,
+    sprite_count,
+    training_pool,
+)
 from tools.outlines import Segmenter
 
 STILLS, WIDE_STILLS, SPRITES = 6000, 1200, 300
@@ -101,7 +108,11 @@ class Trainer:
         seen = {}
         for fold, names in LEFT_OUT.items():
             detector = GuidedDetector(GuidedSettings(model=str(self.out / fold)))
-            seen[fold] = [held_out_candidates(detector, self.data, name) for name in names]
+            seen[fold] = [
+                held_out_candidates(detector, self.data, name)
+                for name in names
+                if name not in PARTLY_LABELLED
+            ]
         for stage, sets in {"a": seen["b"], "b": seen["a"], "all": seen["a"] + seen["b"]}.items():
             if (scout := self.out / stage / SCOUT_FILE).exists():
                 calibration, strength = fit_calibration(sets)

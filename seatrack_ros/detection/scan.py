@@ -48,8 +48,10 @@ class Scan:
             self._panned, (targets, sure) = 0.0, _outside(done, targets, sure)
         if due:
             rest = [(self.waters.first_row(), done[0]), (done[1] // STRIDE * STRIDE, rows)]
-            overdue = [] if whole else [(0.0, band) for _, band in self._waiting]
+            overdue = [(0.0, band) for _, band in self._waiting]
             self._waiting, self._since_s = overdue + _spread(rest), 0.0
+            if whole:  # The next frame opens a round.
+                self._waiting, self._since_s = [], ROUND_S
         for band in self._due(elapsed_s):
             search.rows([band])
             targets, sure = _outside(band, targets, sure)
@@ -74,7 +76,7 @@ def _spread(bands: list[Band]) -> list[tuple[float, Band]]:
     pieces = [
         (row, min(row + _PIECE_ROWS, end))
         for top, end in bands
-        for row in range(top, end - STRIDE, _PIECE_ROWS)
+        for row in range(top, end, _PIECE_ROWS)
     ]
     return [(ROUND_S * k / (len(pieces) + 1), piece) for k, piece in enumerate(pieces, 1)]
 
