@@ -12,7 +12,7 @@ from seatrack_ros.detection.search import MARGIN, Band, Search, is_long_hull, wi
 from seatrack_ros.imaging.horizon import Horizon
 
 ROUND_S = 0.2
-_MOST_PAN = 0.04  # of the width, between surveys
+_MOST_PAN = 0.025  # of the width, between surveys
 _PIECE_ROWS = 160  # A thinner one would be mostly margin.
 
 

@@ -1,6 +1,5 @@
 """Showing the scout one frame: whole, in bands of rows, or in windows around known targets."""
 
-import math
 from collections.abc import Sequence
 
 import cv2
@@ -49,7 +48,7 @@ class Search:
         skyline = 0, rows
         if line := rough.horizon or expected:
             high, low = sorted(np.clip([line.left, line.right], 0, rows - 1))
-            skyline = max(0, int(high - 24) // STRIDE * STRIDE), min(rows, int(low) + 40)
+            skyline = max(0, int(high - 24) // STRIDE * STRIDE), min(rows, int(low) + 56)
         band = skyline if line else (0, 0)
         if whole or not coarse:
             band = rough.first_row(), rows
@@ -141,5 +140,7 @@ def window_pixels(targets: Array) -> int:
 
 
 def _span(middle: float, length: int, limit: int) -> slice:
-    start = max(0, min(math.floor(middle - length / 2), limit - length))
+    """Puts `middle` in the middle of a cell, where a dim target scores best."""
+    lead = (length - 1) // (2 * STRIDE) * STRIDE + STRIDE // 2
+    start = max(0, min(round(middle - lead), limit - length))
     return slice(start, start + length)

@@ -78,6 +78,6 @@ class BoxFilter:
     def correct(self, box: Box, doubt: float = 1.0) -> None:
         """`doubt` widens the measurement's error, as for a box that may span two targets."""
         self._updates += 1
-        size_gain = max(0.25, 1 / self._updates) / doubt**2
+        size_gain = max(0.4, 1 / self._updates) / doubt**2
         self.x.correct(box[0], box[2], doubt, size_gain)
         self.y.correct(box[1], box[3], doubt, size_gain)

@@ -21,13 +21,13 @@ MAX_TRACKS = 300
 _MOST_BRIDGES = 2  # a frame
 
 # A box's margin is its log odds over those of `min_score`.
-_KEEPS, _STARTS = -3.5, -2.0
+_KEEPS, _STARTS = -4.5, -1.5
 # Evidence gained in `confirm_s` at each margin. It is nearly flat in the middle, so that lasting
 # counts for more than being bright; only a box that is beyond doubt confirms quickly.
-_GAINS = [_KEEPS, -1.8, -0.9, 0.0, 1.1, 2.0], [-0.5, 0.0, 0.7, 1.0, 1.05, 4.0]
+_GAINS = [_KEEPS, -1.2, -0.4, 1.1, 2.0], [-0.5, 0.0, 0.8, 1.05, 4.0]
 # What rises well above the horizon is no whitecap, but may be a house, and houses last.
-_GAINS_IF_TALL = [_KEEPS, -1.0, 0.0, 1.0], [-0.5, 0.0, 3.0, 12.0]
-_TALL = 4
+_GAINS_IF_TALL = [_KEEPS, -0.5, 0.0, 1.0], [-0.5, 0.0, 6.0, 25.0]
+_LEAST_RISE_PX, _HIGHEST_CREST_PX = 3, 9
 _MISS_LOSS = 4.0
 
 
@@ -51,7 +51,7 @@ def _stands_tall(track: Track, step: Step) -> bool:
         return False
     x, y = track.filter.x, track.filter.y
     rise = step.horizon.row_at(x.centre, step.grey.shape[1]) - (y.centre - y.size / 2)
-    return bool(rise > max(_TALL, 0.3 * y.size))
+    return bool(rise > max(_LEAST_RISE_PX, 0.3 * y.size) and y.size > _HIGHEST_CREST_PX)
 
 
 class ManyTracker:
