@@ -17,15 +17,26 @@ from seatrack_ros.rig.description import load_rig, parse_rig
 from seatrack_ros.rig.fusion import Fusion
 from seatrack_ros.rig.geometry import wrapped
 from seatrack_ros.rig.pointing import Bearing, Pointer
+from seatrack_ros.rig.situation import Report
 from seatrack_ros.rig.state import RigState
 from seatrack_ros.settings import FusionSettings, PointingSettings, SimulatorSettings, band_settings
 from seatrack_ros.training.scenes.palettes import LIGHTS
 from seatrack_ros.training.scenes.presets import sea_scene
 from seatrack_ros.training.scenes.simulated_rig import SimulatedRig
+from seatrack_ros.training.scenes.vessels import Vessel
 from seatrack_ros.training.synth import rig_of
 
 messages = Messages(typestore().types.__getitem__, np.asarray)
 _FPS, _FRAMES = 10, 80
+
+
+def bearing_error(contact: Report, vessel: Vessel, frame: int) -> float:
+    true = np.arctan2(*vessel.position(frame / _FPS))
+    return np.degrees(wrapped(np.radians(contact.bearing_deg) - true))
+
+
+def rms(values: list[float]) -> str:
+    return f"{np.sqrt(np.mean(np.square(values))):.3f}"
 
 
 def voyage(seed: int, light: str, errors: dict[str, list]) -> dict[str, dict]:
@@ -38,6 +49,7 @@ def voyage(seed: int, light: str, errors: dict[str, list]) -> dict[str, dict]:
             document["cameras"][band] |= {"width": lens.width, "height": lens.height}
     documents[1]["cameras"]["vis"] |= {"yaw_deg": 0.4, "pitch_deg": 0.3}
     fusions = [Fusion(RigState(parse_rig(document)), FusionSettings()) for document in documents]
+    ideal = Fusion(fusions[0].state, FusionSettings())  # is given the labels' boxes
     pipelines = {band: Pipeline(band_settings(band)) for band in scene.lenses}
     scores, after_learning = ContactScores(list(pipelines)), ContactScores(list(pipelines))
     for index in range(_FRAMES):
@@ -56,6 +68,7 @@ def voyage(seed: int, light: str, errors: dict[str, list]) -> dict[str, dict]:
             for fusion in fusions:
                 fusion.state.add_imu(reading)
                 fusion.update(band, time_s, time_s, result.tracks, result.horizon)
+            ideal.update(band, time_s, time_s, shot.targets)
             for tally in (
                 (scores, after_learning) if fusions[1].boresights["vis"].learned else (scores,)
             ):
@@ -68,15 +81,15 @@ def voyage(seed: int, light: str, errors: dict[str, list]) -> dict[str, dict]:
         contacts, misaimed = (fusion.situation(time_s).contacts for fusion in fusions)
         scores.contacts[time_s] = {c.identity: c.tracks for c in contacts}
         after_learning.contacts[time_s] = {c.identity: c.tracks for c in misaimed}
+        for contact in ideal.situation(time_s).contacts:
+            for identity in list(contact.tracks.values())[:1]:
+                errors["ideal"].append(bearing_error(contact, scene.vessels[identity - 1], index))
         for contact in contacts:
             if vessel := next(
                 (targets[key] for key in contact.tracks.items() if key in targets), None
             ):
-                east, north = vessel.position(index / _FPS)
-                true_m = np.hypot(east, north)
-                errors["bearing"].append(
-                    np.degrees(wrapped(np.radians(contact.bearing_deg) - np.arctan2(east, north)))
-                )
+                true_m = np.hypot(*vessel.position(index / _FPS))
+                errors["bearing"].append(bearing_error(contact, vessel, index))
                 if contact.range_m:
                     errors["covered"].append(
                         abs(contact.range_m - true_m) <= 2 * contact.range_error_m
@@ -194,7 +207,9 @@ def run(context: Context) -> None:
     header = ["Light", "Missed: IR", "VIS", "fused", "False: IR", "VIS", "fused"]
     table("Fusion", header, ([light, *row] for light, row in counts.items()))
     rows = [
-        ["Bearing error, RMS (deg)", f"{np.sqrt(np.mean(np.square(errors['bearing']))):.3f}"],
+        ["Bearing error, RMS (deg)", rms(errors["bearing"])],
+        ["… its median", f"{np.median(np.abs(errors['bearing'])):.3f}"],
+        ["… RMS from the labels' boxes", rms(errors["ideal"])],
         ["Truth within the stated two sigma of range", np.mean(errors["covered"])],
         ["Range within 15%, out to 50 heights", np.mean(np.array(errors["near"]) <= 0.15)],
         [

@@ -82,14 +82,14 @@ def command_ms(band: str, images: list[Array]) -> tuple[float, float]:
 
 def rows(peer: Yolox | None) -> Iterator[list]:
     for size, targets, sea in CASES:
-        band, images = SIZES[size][0], clip(size, targets, sea, 60 if size != "4K" else 24)
+        band, images = SIZES[size][0], clip(size, targets, sea, 150 if size != "4K" else 60)
         track = tracking_ms(Pipeline(band_settings(band)), images)
-        detect = np.median(milliseconds(Pipeline(band_settings(band)).detect, images[:7]))
-        shown = [image if image.ndim == 3 else ToneMapper().grey(image) for image in images[:5]]
+        detect = np.median(milliseconds(Pipeline(band_settings(band)).detect, images[:21]))
+        shown = [image if image.ndim == 3 else ToneMapper().grey(image) for image in images[:15]]
         one_pass, tiled = (
             (
                 np.median(milliseconds(f, shown[:n]))
-                for f, n in ((peer.one_pass, 5), (peer.tiled, 2))
+                for f, n in ((peer.one_pass, 15), (peer.tiled, 5))
             )
             if peer
             else (np.nan,) * 2

@@ -17,17 +17,18 @@ from seatrack_ros.training.scenes.scene import Scene
 SIZES = {"ir_size": (640, 320), "vis_size": (640, 320)}
 
 
-def false_tracks(band: str) -> int:
+def false_tracks(band: str) -> list[int]:
     """Twenty seas of 30 s each, at 5 frames a second."""
-    count = 0
+    counts, open_sea = [], 0
     for seed in range(20):
         scene = replace(sea_scene(100 + seed, targets=0, roughness=0.6 + seed / 50, **SIZES), fps=5)
         pipeline = Pipeline(band_settings(band))
         frames = (
             pipeline.track(scene.shoot(band, k).image, (k + 1) * 200_000_000) for k in range(150)
         )
-        count += len({identity for result in frames for identity in result.tracks.ids})
-    return count
+        counts.append(len({identity for result in frames for identity in result.tracks.ids}))
+        open_sea += counts[-1] * (not scene.backdrop.weather.coast)
+    return [sum(counts), open_sea, max(counts), counts.count(0)]
 
 
 def crossing(seed: int) -> Scene:
@@ -82,6 +83,6 @@ def run(_: Context) -> None:
     table("Id switches", ["Event", "Runs", "Switches", "Mean IDF1"], switch_rows())
     table(
         "False tracks in ten minutes of rough empty sea",
-        ["Band", "Tracks"],
-        ([band, false_tracks(band)] for band in BANDS),
+        ["Band", "Tracks", "With no coast in view", "In the worst sea", "Seas with none"],
+        ([band, *false_tracks(band)] for band in BANDS),
     )
