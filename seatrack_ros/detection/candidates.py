@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from scipy.special import expit
 
-from seatrack_ros.boxes import Array, Boxes, areas, around, clipped, intersections
+from seatrack_ros.boxes import Array, Boxes, areas, around, clipped, intersections, padded
 from seatrack_ros.detection import scout_input as channel
 from seatrack_ros.detection.scout import Calibration, Level
 from seatrack_ros.detection.scout_input import STRIDE
@@ -79,7 +79,10 @@ def scored(found: Boxes, fit: Calibration, waters: Waters, shape: tuple[int, ...
     odds = fit.gain * found.scores + fit.bias + fit.aground * waters.aground(xywh, shape)
     order = np.argsort(-odds, kind="stable")
     order = order[areas(xywh)[order] > 0.5][:MAX_CANDIDATES]
-    return _distinct(Boxes.of(xywh[order], scores=expit(odds[order].clip(-20, 20))))
+    xywh, scores = xywh[order], expit(odds[order].clip(-20, 20))
+    # Of a doubtful target only the core shows, so its box comes out too small.
+    growth = (1 - scores) * np.minimum(0.1 * np.sqrt(areas(xywh)), 1.5)
+    return _distinct(Boxes.of(clipped(padded(xywh, growth[:, None]), shape), scores=scores))
 
 
 def _distinct(found: Boxes) -> Boxes:
