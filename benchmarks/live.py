@@ -18,11 +18,13 @@ from seatrack_ros.recordings.messages import stamp_ns
 from tools.local_ros import NodeProcess, keep_ros_on_this_host
 
 _WARM_S, _TIMED_S = 6, 15
+MEMORY = ["Resident (MB)", "Less DDS's shared segments"]
 
 
-def resident_mb(node: NodeProcess) -> float:
+def resident_mb(node: NodeProcess) -> list[float]:
     lines = Path(f"/proc/{node.process.pid}/status").read_text().splitlines()
-    return next(int(line.split()[1]) / 1024 for line in lines if line.startswith("VmRSS"))
+    sizes = {line.split()[0]: int(line.split()[1]) / 1024 for line in lines if line.endswith("kB")}
+    return [sizes["VmRSS:"], sizes["VmRSS:"] - sizes["RssShmem:"]]
 
 
 def stream(sizes: list[str], debug: bool, folder: str) -> list[list]:
@@ -77,7 +79,7 @@ def stream(sizes: list[str], debug: bool, folder: str) -> list[list]:
                 company + ", debug on" * debug,
                 len(timed) / 30 / _TIMED_S,
                 *np.percentile(timed, [50, 99]),
-                resident_mb(trackers[band]),
+                *resident_mb(trackers[band]),
             ]
         )
     for node in (*trackers.values(), fusion):
@@ -92,6 +94,6 @@ def run(_: Context) -> None:
     both = ["640×512", "1080p"]
     cases = [([size], False) for size in SIZES] + [(both, False), (both, True)]
     with tempfile.TemporaryDirectory() as folder:
-        header = ["Size", "With fusion", "Share handled", "Median delay (ms)", "p99", "Memory (MB)"]
+        header = ["Size", "With fusion", "Share handled", "Median delay (ms)", "p99", *MEMORY]
         table("Live at 30 Hz", header, (row for case in cases for row in stream(*case, folder)))
     rclpy.shutdown()

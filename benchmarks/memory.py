@@ -13,7 +13,7 @@ from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2DArray
 
 from benchmarks.context import Context, table
-from benchmarks.live import resident_mb
+from benchmarks.live import MEMORY, resident_mb
 from seatrack_ros.nodes.shell import messages
 from seatrack_ros.training.scenes.presets import sea_scene
 from tools.local_ros import NodeProcess, keep_ros_on_this_host
@@ -42,7 +42,7 @@ def watch() -> Iterator[list]:
             output.publish(frame)
             executor.spin_once(timeout_sec=1)
         if number in _CHECKS:
-            yield [number, resident_mb(tracker)]
+            yield [number, *resident_mb(tracker)]
     tracker.stop()
     camera.destroy_node()
 
@@ -86,5 +86,5 @@ def run(_: Context) -> None:
         rows = sorted(lengths(Path(folder)))
     table("Longer recordings", ["Program", "Frames", "Seconds", "Peak memory (MB)"], rows)
     rclpy.init()
-    table("A band node at 320×256", ["Frames", "Memory (MB)"], watch())
+    table("A band node at 320×256", ["Frames", *MEMORY], watch())
     rclpy.shutdown()

@@ -72,6 +72,12 @@ def test_range_from_the_waterline():
     assert contact.position == pytest.approx([200, 0, -9], abs=0.2)
 
 
+def test_a_box_that_may_be_only_a_sail_has_a_wider_error():
+    hull, sail = (seen(fusion(), Boxes.of([500, 410, width, 40], 1))[0] for width in (41, 39))
+    assert sail.range_m == pytest.approx(hull.range_m, rel=1e-3)
+    assert sail.range_error_m > 1.2 * hull.range_error_m
+
+
 def test_curvature_and_refraction_match_the_navigators_rules():
     assert np.degrees(dip(9)) * 60 == pytest.approx(1.76 * 3, rel=0.02)  # minutes of dip
     assert sea_range(9, 0) / 1852 == pytest.approx(2.08 * 3, rel=0.01)  # miles to the horizon

@@ -52,9 +52,9 @@ def observe(
         below, error = -angles[k, 1, 1] - dip(height_m), tilt_error
         if horizon and horizon.confidence > 0.4:
             below, error = _with_horizon(below, error, optics, horizon, pixels[k, 1])
-        error = float(
-            np.hypot(error, np.hypot(_WATERLINE_ERROR_PX * optics.pixel, 0.05 * spans[k, 1]))
-        )
+        # A box that is taller than wide may hold a sail and miss the low hull under it.
+        slip = spans[k, 1] * (0.1 if spans[k, 1] > spans[k, 0] else 0.05)
+        error = float(np.hypot(error, np.hypot(_WATERLINE_ERROR_PX * optics.pixel, slip)))
         gaps = np.concatenate([box[:2], optics.size - box[:2] - box[2:]])
         found = waterline_range(height_m, height_error_m, below, error) if gaps[3] > 1 else None
         if found:  # The waterline is the hull's near side, and its middle may be well beyond.

@@ -24,9 +24,9 @@ _MOST_BRIDGES = 2  # a frame
 _KEEPS, _STARTS = -4.5, -1.5
 # Evidence gained in `confirm_s` at each margin. It is nearly flat in the middle, so that lasting
 # counts for more than being bright; only a box that is beyond doubt confirms quickly.
-_GAINS = [_KEEPS, -1.2, -0.4, 1.1, 2.0], [-0.5, 0.0, 0.8, 1.05, 4.0]
+_GAINS = [_KEEPS, -1.2, -0.4, 1.1, 2.0], [-1.6, 0.0, 0.8, 1.05, 4.0]
 # What rises well above the horizon is no whitecap, but may be a house, and houses last.
-_GAINS_IF_TALL = [_KEEPS, -0.5, 0.0, 1.0], [-0.5, 0.0, 6.0, 25.0]
+_GAINS_IF_TALL = [_KEEPS, -0.5, 0.3, 1.0, 2.0], [-2.4, 0.0, 1.0, 4.0, 25.0]
 _LEAST_RISE_PX, _HIGHEST_CREST_PX = 3, 9
 _MISS_LOSS = 4.0
 
@@ -152,7 +152,7 @@ class ManyTracker:
         margin += self._word_strength * track.words
         gain = float(np.interp(margin, *(_GAINS_IF_TALL if tall else _GAINS)))
         gain *= self._share_of_wait(elapsed_s)
-        track.evidence, track.hits = min(track.evidence + gain, 2.0), track.hits + 1
+        track.evidence, track.hits = min(track.evidence + gain, 3.0), track.hits + 1
 
     def _share_of_wait(self, elapsed_s: float) -> float:
         return min(elapsed_s, 0.5) / max(self.settings.tracking.confirm_s, 1e-3)
