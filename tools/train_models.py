@@ -1,9 +1,9 @@
 """Retrain the shipped models: python -m tools.train_models DATA --out FOLDER
 
 A base scout learns from synthetic scenes and the sets that are in no fold. Folds `a` and `b` each
-go on from it without their left-out sets, and `all` goes on from their mean with every set. The
-folds then calibrate the scores and weigh the words on footage that they never saw. Stages whose
-files exist are not run again.
+go on from it without their left-out sets, and `all` with every set. The folds then calibrate the
+scores and weigh the words on footage that they never saw. Stages whose files exist are not run
+again.
 """
 
 import argparse
@@ -23,7 +23,7 @@ from seatrack_ros.settings import GuidedSettings
 from seatrack_ros.training.crops import CropSampler, Pool
 from seatrack_ros.training.guided_words import gather_candidates, new_words
 from seatrack_ros.training.network import ScoutNetwork, load_network, save_network
-from seatrack_ros.training.scout_training import train_scout
+from seatrack_ros.training.scout_training import blend, train_scout
 from seatrack_ros.training.sprites import cut_outs, drawn_sprites
 from seatrack_ros.training.stills import synthetic_stills, wide_stills
 from tools.calibration import fit_calibration, held_out_candidates
@@ -37,13 +37,14 @@ from tools.footage import (
 )
 from tools.outlines import Segmenter
 
+BASE_SHARE = 0.25  # Weights drawn part of the way back to the base do better on unseen cameras.
 STILLS, WIDE_STILLS, SPRITES = 6000, 1200, 300
-# stage: the sets left out, the stages that it starts from, steps, learning rate
+# stage: the sets left out, steps, learning rate
 STAGES = {
-    "base": (LEFT_OUT["a"] + LEFT_OUT["b"], [], 5000, 5e-3),
-    "a": (LEFT_OUT["a"], ["base"], 12_000, 3.5e-3),
-    "b": (LEFT_OUT["b"], ["base"], 12_000, 3.5e-3),
-    "all": ([], ["a", "b"], 26_000, 3e-3),
+    "base": (LEFT_OUT["a"] + LEFT_OUT["b"], 5000, 5e-3),
+    "a": (LEFT_OUT["a"], 12_000, 3.5e-3),
+    "b": (LEFT_OUT["b"], 12_000, 3.5e-3),
+    "all": ([], 14_000, 3.5e-3),
 }
 
 
@@ -70,12 +71,13 @@ class Trainer:
         return CropSampler([pool for pool, _ in used], sprites, seed, land_pictures(self.data))
 
     def train(self, stage: str) -> None:
-        _, parents, steps, rate = STAGES[stage]
+        _, steps, rate = STAGES[stage]
         torch.manual_seed(0)
-        network = ScoutNetwork()
-        if states := [load_network(self.out / name / SCOUT_FILE).state_dict() for name in parents]:
-            network.load_state_dict({k: sum(s[k] for s in states) / len(states) for k in states[0]})
+        base = self.out / "base" / SCOUT_FILE
+        network = ScoutNetwork() if stage == "base" else load_network(base)
         train_scout(network, self.sampler(stage), steps, rate)
+        if stage != "base":
+            blend(network, load_network(base), BASE_SHARE, self.sampler(stage))
         (self.out / stage).mkdir(parents=True, exist_ok=True)
         save_network(network, self.out / stage / SCOUT_FILE, Calibration().metadata())
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from seatrack_ros.boxes import Array, Boxes, centres, contains, padded
+from seatrack_ros.boxes import Array, Boxes, iou, padded
 from seatrack_ros.detection.candidates import Waters
 from seatrack_ros.detection.scout_input import STRIDE
 from seatrack_ros.detection.search import MARGIN, Band, Search, is_long_hull, window_pixels
@@ -125,5 +125,5 @@ def _joined(pieces: Iterable[Band]) -> list[Band]:
 
 def _mostly_missed(targets: Array, found: Boxes) -> bool:
     """As after a jolt of the camera that was not measured."""
-    seen = contains(padded(targets, 4), centres(found.xywh)).any(axis=1)
-    return 2 * int(seen.sum()) < len(targets)
+    seen = (iou(padded(targets, 2), padded(found.xywh, 2)) > 0.4).any(axis=1)
+    return len(targets) > 0 and 2 * int(seen.sum()) <= len(targets)

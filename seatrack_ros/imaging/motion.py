@@ -28,8 +28,12 @@ class MotionMeter:
     def measure(self, pyramid: Pyramid) -> Array | None:
         """The motion since the last frame; None if the picture does not show it."""
         halvings = max(0, int(np.ceil(np.log2(pyramid[0].shape[1] / _WIDEST))))
-        motion = self._follow(pyramid[halvings])
-        self._small, self._scale, self._age = pyramid[halvings], 2**halvings, self._age + 1
+        small, points, shift = pyramid[halvings], self._points, self._shift
+        self._points, self._shift = points[:0], np.zeros(2, np.float32)
+        motion = self._follow(small, points, points + shift)  # A pan most often goes on.
+        if motion is None and np.abs(shift).max() > 2:
+            motion = self._follow(small, points, points.copy())
+        self._small, self._scale, self._age = small, 2**halvings, self._age + 1
         if motion is not None:
             motion[:2, 2] = self._scale * (motion[:2, 2] + 0.5 - motion[:2, :2].sum(axis=1) / 2)
         return motion
@@ -40,12 +44,10 @@ class MotionMeter:
             self._points = _corners(self._small, self._scale, horizon, targets, allowed)
             self._age = 0
 
-    def _follow(self, small: Array) -> Array | None:
-        before, self._points = self._points, self._points[:0]
+    def _follow(self, small: Array, before: Array, guess: Array) -> Array | None:
         if len(before) < _LEAST_POINTS:
             return None
         stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
-        guess, self._shift = before + self._shift, np.zeros(2, np.float32)  # A pan goes on.
         after, found, _ = cv2.calcOpticalFlowPyrLK(
             self._small,
             small,
@@ -91,5 +93,5 @@ def _corners(
         usable[window(box, small.shape)] = 0
     corners = None
     if bottom - top >= 4:
-        corners = cv2.goodFeaturesToTrack(small[top:bottom], 40, 0.02, 10, mask=usable[top:bottom])
+        corners = cv2.goodFeaturesToTrack(small[top:bottom], 40, 0.003, 10, mask=usable[top:bottom])
     return np.reshape([] if corners is None else corners + (0, top), (-1, 2)).astype(np.float32)

@@ -21,10 +21,10 @@ MAX_TRACKS = 300
 _MOST_BRIDGES = 2  # a frame
 
 # A box's margin is its log odds over those of `min_score`.
-_KEEPS, _STARTS = -4.5, -1.5
+_KEEPS, _STARTS = -4.5, -1.7
 # Evidence gained in `confirm_s` at each margin. It is nearly flat in the middle, so that lasting
 # counts for more than being bright; only a box that is beyond doubt confirms quickly.
-_GAINS = [_KEEPS, -1.2, -0.4, 1.1, 2.0], [-1.6, 0.0, 0.8, 1.05, 4.0]
+_GAINS = [_KEEPS, -1.5, -0.6, 1.1, 2.0], [-1.6, 0.0, 0.8, 1.05, 4.0]
 # What rises well above the horizon is no whitecap, but may be a house, and houses last.
 _GAINS_IF_TALL = [_KEEPS, -0.5, 0.3, 1.0, 2.0], [-2.4, 0.0, 1.0, 4.0, 25.0]
 _LEAST_RISE_PX, _HIGHEST_CREST_PX = 3, 9

@@ -6,7 +6,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from tqdm import trange
 
 from seatrack_ros.detection.scout_input import HEAT
-from seatrack_ros.training.crops import CropSampler
+from seatrack_ros.training.crops import Crop, CropSampler
 from seatrack_ros.training.muon import Muon
 from seatrack_ros.training.network import ScoutNetwork
 from seatrack_ros.training.objective import CELL_CENTRES, loss, teaching
@@ -26,10 +26,7 @@ def train_scout(network: ScoutNetwork, sampler: CropSampler, steps: int, rate: f
     progress = trange(steps, desc="training the scout", leave=False, disable=None)
     for step in progress:
         crops = [sampler.draw() for _ in range(BATCH)]
-        detail, context, wanted, weight = (
-            torch.from_numpy(np.stack(part)).contiguous(memory_format=torch.channels_last)
-            for part in zip(*map(teaching, crops), strict=True)
-        )
+        detail, context, wanted, weight = _tensors(crops)
         cells = network(detail, context)
         cost = loss(cells, wanted, weight)
         network.zero_grad()
@@ -47,3 +44,20 @@ def train_scout(network: ScoutNetwork, sampler: CropSampler, steps: int, rate: f
                 sampler.note_mistake(crop, CELL_CENTRES[alarm.argmax()])
         progress.set_postfix(loss=f"{cost.item():.2f}", refresh=False)
     network.load_state_dict(average.module.state_dict())
+
+
+def blend(network: ScoutNetwork, other: ScoutNetwork, share: float, sampler: CropSampler) -> None:
+    """Move the weights that share of the way to the other's, and measure the batch norms anew."""
+    with torch.no_grad():
+        for own, others in zip(network.parameters(), other.parameters(), strict=True):
+            own.lerp_(others, share)
+        network.train()
+        for _ in range(150):
+            network(*_tensors([sampler.draw() for _ in range(BATCH)])[:2])
+
+
+def _tensors(crops: list[Crop]) -> list[torch.Tensor]:
+    return [
+        torch.from_numpy(np.stack(part)).contiguous(memory_format=torch.channels_last)
+        for part in zip(*map(teaching, crops), strict=True)
+    ]
