@@ -18,7 +18,8 @@ _LOOK_EVERY_S = 1.0  # sooner for a track that has just come out of a crossing
 def note_crossings(tracks: list[Track]) -> set[Track]:
     """The confirmed tracks that overlap another."""
     tracks = [track for track in tracks if track.confirmed]
-    boxes = padded(boxes_of(tracks), 1)
+    boxes = boxes_of(tracks)
+    boxes = padded(boxes, 1 + boxes[:, 2:] * (0.12, 0))  # Boxes merge before hulls touch.
     shared = intersections(boxes, boxes)
     np.fill_diagonal(shared, 0)
     overlapping = np.flatnonzero(shared.any(axis=1))

@@ -29,6 +29,7 @@ _GAINS = [_KEEPS, -1.5, -0.6, 1.1, 2.0], [-1.6, 0.0, 0.8, 1.05, 4.0]
 _GAINS_IF_TALL = [_KEEPS, -0.5, 0.3, 1.0, 2.0], [-2.4, 0.0, 1.0, 4.0, 25.0]
 _LEAST_RISE_PX, _HIGHEST_CREST_PX = 3, 9
 _MISS_LOSS = 4.0
+_MERGED_DOUBT = 5.0  # for a box that may span two crossing targets
 
 
 def _log_odds(score: float) -> float:
@@ -141,7 +142,7 @@ class ManyTracker:
             rows = [k for k, track in enumerate(self.tracks) if track.confirmed == confirmed]
             for row, column in assign(np.where(free, costs[rows], np.inf), 40):
                 track, free[column] = self.tracks[rows[row]], False
-                track.filter.correct(boxes[column], 2.0 if track in crossing else 1.0)
+                track.filter.correct(boxes[column], _MERGED_DOUBT if track in crossing else 1.0)
                 track.score += 0.5 * (scores[column] - track.score)
                 track.unseen_s, track.measured, track.bridge = 0.0, True, None
                 self._credit(track, step.elapsed_s, _stands_tall(track, step))
