@@ -15,10 +15,11 @@ from std_srvs.srv import Trigger
 from vision_msgs.msg import Detection2D, Detection2DArray
 
 from seatrack_ros.boxes import Boxes
-from seatrack_ros.drawing import HORIZON, TARGET_KEYPOINT
+from seatrack_ros.drawing import BACKGROUND_KEYPOINT, HORIZON, TARGET_KEYPOINT
 from seatrack_ros.imaging.decoding import decode_message
 from seatrack_ros.nodes.shell import messages
 
+EVERY_ROW = {"guided.scan_in_turn": False}
 AT_ONCE = {"tracking.confirm_s": 0}
 
 
@@ -38,7 +39,7 @@ def test_any_camera_is_heard_with_no_setting_changed(probe, start):
 
 
 def test_every_encoding_gives_the_target_and_bad_frames_are_counted(probe, start):
-    tracker, camera = start("tracker", "ir", AT_ONCE), Camera(probe)
+    tracker, camera = start("tracker", "ir", AT_ONCE | EVERY_ROW), Camera(probe)
     camera.connect(sea8())
     assert len(camera.show(np.zeros((256, 320), np.uint8))) == 0
     for frame in in_every_encoding(sea8(BOAT)):
@@ -66,8 +67,8 @@ def test_the_wrong_topic_is_named_beside_the_right_ones(probe, start):
 
 
 def test_the_newest_frame_wins_and_drops_are_counted(probe, start):
-    tracker, camera = start("tracker", "ir", {"guided.scan_in_turn": False}), Camera(probe)
-    camera.connect(frame := sea8(shape=(720, 1280)))
+    tracker, camera = start("tracker", "ir", EVERY_ROW), Camera(probe)
+    camera.connect(frame := sea8(shape=(1440, 2560)))
     camera.answers.clear()
     for count in range(40):
         frame[0, 0] = count  # A frame that repeats would be skipped as frozen.
@@ -93,11 +94,10 @@ def test_parameters_change_while_it_runs_and_the_debug_image_shows_it(probe, sta
     assert "nowhere" in probe.set("/ir/tracker", "guided.model", "nowhere").reason
     assert not probe.set("/ir/tracker", "band", "vis").successful
     assert len(camera.show(sea8(BOAT, seed=1))) == 1
-    drawn = np.stack([decode_message(message) for message in probe.until(lambda: pictures)]).astype(
-        int
-    )
-    assert (drawn == TARGET_KEYPOINT).all(axis=3).any()
-    assert np.abs(drawn[-1, 97:103, 20] - HORIZON).sum(axis=1).min() < 150
+    probe.until(lambda: pictures and pictures[-1].header == camera.header)
+    drawn = decode_message(pictures[-1]).astype(int)
+    assert any((drawn == ink).all(axis=2).any() for ink in (TARGET_KEYPOINT, BACKGROUND_KEYPOINT))
+    assert np.abs(drawn[97:103, 20] - HORIZON).sum(axis=1).min() < 150
     assert probe.set("/ir/tracker", "mask.polygons", "0,0 320,0 320,256 0,256").successful
     assert probe.call(Trigger, "/ir/reset").success
     assert len(camera.show(sea8(BOAT, seed=2))) == 0

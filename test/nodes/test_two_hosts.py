@@ -54,7 +54,7 @@ def test_fusion_reports_a_cut_link_and_recovers(hosts, bag, tmp_path, monkeypatc
     def last_says(text):
         deadline = time.monotonic() + 90
         while not nodes[-1].log.endswith(f"[fusion]: {text}\n"):
-            assert time.monotonic() < deadline, nodes[-1].log
+            assert time.monotonic() < deadline, [node.log for node in nodes]
             time.sleep(0.2)
 
     try:
