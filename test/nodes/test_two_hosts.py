@@ -33,6 +33,12 @@ def hosts():
             ip(f"-n {name} address add 192.0.2.{number}/24 dev wire")
             ip(f"-n {name} link set wire up")
             ip(f"-n {name} link set lo up")
+        # DDS lists the interfaces once, and a new link takes up to a second to count as running.
+        for name in names:
+            while b"state UP" not in subprocess.check_output(
+                ["ip", "-n", name, "link", "show", "wire"]
+            ):
+                time.sleep(0.1)
         yield names
     finally:
         for name in names:
