@@ -8,12 +8,14 @@ from ament_index_python.packages import get_package_share_path
 from launch import LaunchDescription
 from launch.actions import ExecuteProcess
 from launch_testing.actions import ReadyToTest
+from launch_testing.markers import keep_alive
 
 from seatrack_ros.training.scenes.presets import sea_scene
 from seatrack_ros.training.synth import write_bag
 
 
 @pytest.mark.launch_test
+@keep_alive  # Both launches end by themselves, maybe before they are checked.
 def generate_test_description():
     scratch = tempfile.TemporaryDirectory()
     bag, out = Path(scratch.name, "bag"), Path(scratch.name, "out")
