@@ -97,3 +97,21 @@ def test_at_any_pace_no_water_waits_long_to_be_searched(steps_s):
             Noted(scout, Pyramid(picture), None), step_s, None, np.zeros((0, 4)), np.zeros(0, bool)
         )
         assert waited_s[80:].max() < 0.35
+
+
+@settings(max_examples=40)
+@given(
+    st.tuples(st.integers(1, 300), st.integers(1, 700), st.sampled_from([1, 3])),
+    st.lists(st.tuples(*[st.floats(-900, 900)] * 2, *[st.floats(0.5, 2000)] * 2), max_size=5),
+)
+def test_the_scan_takes_any_frame_and_targets_in_or_out_of_it(shape, boxes):
+    grey, targets = texture(0, shape[:2]), np.array([*boxes, (0, 400, 500, 10)])
+    colour = cv2.merge([grey] * 3) if shape[2] == 3 else None
+    scout, scan = GuidedDetector(GuidedSettings()).scout, Scan()
+    for _ in range(3):
+        search = Search(scout, Pyramid(grey), colour)
+        scan.look(search, 0.04, None, targets, np.ones(len(targets), bool))
+        found = search.candidates(scan.waters).xywh
+        assert (found >= 0).all() and (
+            found[:, :2] + found[:, 2:] < np.add(shape[1::-1], 0.01)
+        ).all()

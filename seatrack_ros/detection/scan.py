@@ -109,6 +109,7 @@ def _covering(targets: Array, rows: int) -> list[Band]:
     return _joined(
         (max(0, int(top - 8) // STRIDE * STRIDE), min(rows, int(top + height) + 8))
         for top, height in targets[:, 1::2].tolist()
+        if -height < top < rows
     )
 
 
