@@ -66,10 +66,15 @@ def peaks(cells: Array) -> Boxes:
     return Boxes.of(STRIDE * xywh, scores=near[channel.HEAT, :, 4])
 
 
+def suits_halving(xywh: Array) -> Array:
+    """Whether each box in a halved picture counts. Smaller ones show better at a finer level."""
+    return xywh[:, 2:].max(axis=1) > 16
+
+
 def level_peaks(level: Level) -> Boxes:
     found = peaks(level.cells)
-    if level.scale > 1:  # Smaller ones show better at a finer level.
-        found = found[found.xywh[:, 2:].max(axis=1) > 16]
+    if level.scale > 1:
+        found = found[suits_halving(found.xywh)]
     return Boxes.of(found.xywh * level.scale + (0, level.top, 0, 0), scores=found.scores)
 
 

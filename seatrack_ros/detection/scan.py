@@ -38,20 +38,20 @@ class Scan:
 
         `sure` marks the targets that should be found where they are expected.
         """
-        rows = search.shape[0]
         self._since_s += elapsed_s
+        whole = self._since_s == math.inf or elapsed_s > 0.13  # No later frame would share it.
         due = self._since_s + elapsed_s / 2 > ROUND_S
         surveys = due or self._panned > _MOST_PAN
         if surveys:
-            whole = self._since_s == math.inf or elapsed_s > 0.13  # No later frame would share it.
             self.waters, done = search.survey(whole, horizon)
             self._panned, (targets, sure) = 0.0, _outside(done, targets, sure)
-        if due:
+        if due and whole:  # The next frame opens a round.
+            self._waiting, self._since_s = [], ROUND_S
+        elif due:
+            rows = search.shape[0]
             rest = [(self.waters.first_row(), done[0]), (done[1] // STRIDE * STRIDE, rows)]
             overdue = [(0.0, band) for _, band in self._waiting]
             self._waiting, self._since_s = overdue + _spread(rest), 0.0
-            if whole:  # The next frame opens a round.
-                self._waiting, self._since_s = [], ROUND_S
         for band in self._due(elapsed_s):
             search.rows([band])
             targets, sure = _outside(band, targets, sure)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from seatrack_ros.boxes import Array, Boxes, centres
-from seatrack_ros.detection.candidates import Waters, level_peaks, peaks, scored
+from seatrack_ros.detection.candidates import Waters, level_peaks, peaks, scored, suits_halving
 from seatrack_ros.detection.horizon_fit import fit_horizon
 from seatrack_ros.detection.scout import Level, Scout
 from seatrack_ros.detection.scout_input import STRIDE, extended
@@ -90,7 +90,7 @@ class Search:
         own = table[np.searchsorted(table[:-1, 1], middles[:, 0])]
         # What reaches a window's edge may be cut off, or be the seam itself.
         margins = np.minimum(middles[:, 0] - own[:, 0], own[:, 1] - middles[:, 0]) - xywh[:, 2] / 2
-        shows = (own[:, 4] == 1) | (xywh[:, 2:].max(axis=1) > 16)
+        shows = (own[:, 4] == 1) | suits_halving(xywh)
         xywh[:, :2] += own[:, 2:4]
         xywh *= own[:, 4:]
         at_side = (xywh[:, 0] < STRIDE) | (xywh[:, 0] + xywh[:, 2] > self._grey.shape[1] - STRIDE)

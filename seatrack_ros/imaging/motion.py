@@ -63,9 +63,8 @@ class MotionMeter:
             return None
         before, after = before[kept], after[kept]
         shift = np.sort(after - before, axis=0)[len(after) // 2]
-        slack = 0.6 + 0.06 * float(
-            np.hypot(*shift)
-        )  # A wide lens stretches the picture as it pans.
+        # A wide lens stretches the picture as it pans.
+        slack = 0.6 + 0.06 * float(np.hypot(*shift))
         fit, inliers = cv2.estimateAffinePartial2D(
             before, after, ransacReprojThreshold=slack, maxIters=200
         )

@@ -67,10 +67,10 @@ class BandJudge:
         try:
             message = unpack()
             self._live.add_frame(stamp_ns(message.header))
-            if self._samples.wants(number := len(self._live.frames)):
-                self._samples.add(number, decode_message(message))
-            if self._follower:
-                self._live.add_image(decode_message(message))
+            if self._samples.wants(number := len(self._live.frames)) or self._follower:
+                self._samples.add(number, image := decode_message(message))
+                if self._follower:
+                    self._live.add_image(image)
         except BadFrame:
             pass  # The tracker reports it, and it scores as a frame with no output.
 
