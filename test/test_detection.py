@@ -34,7 +34,7 @@ def test_accuracy_on_fixed_seeds_does_not_drop(band):
         errors.append(np.abs(np.subtract([line.left, line.right], shot.view.horizon())).mean())
     false = [(judge(found[found.scores >= 0.5], *rest) == 0).sum() for found, *rest in frames]
     assert average_precision(frames) > {"ir": 0.9, "vis": 0.82}[band]
-    assert np.mean(false) < 0.5
+    assert np.mean(false) < {"ir": 0.4, "vis": 0.5}[band]
     assert np.median(errors) < 1
 
 

@@ -73,6 +73,19 @@ def test_a_ship_that_fills_the_frame(tracked):
     assert best_overlap(tracked(shot.image for shot in shots)[-1], box) > 0.5
 
 
+@pytest.mark.parametrize("step", [(4, 0), (-4, 0), (0, 3)])
+def test_a_boat_that_leaves_the_picture_ends(tracked, step):
+    found = tracked(sea8(BOAT + (*np.multiply(step, k), 0, 0), seed=k) for k in range(80))
+    assert found[15].ids.tolist() == [1]
+    assert not ids(found[-10:])
+
+
+def test_500_black_frames_after_a_lock_give_no_box(tracked):
+    found = tracked(still(BOAT) + [np.zeros((256, 320), np.uint8)] * 500)
+    assert len(found[44]) == 1
+    assert not ids(found[47:])
+
+
 def test_a_new_frame_size_restarts_the_tracks(tracked):
     found = tracked(still(BOAT) + still(BOAT, shape=(300, 400)))
     assert [found[k].ids.tolist() for k in (44, 45, 89)] == [[1], [], [2]]

@@ -180,6 +180,13 @@ def test_black_frames_after_a_lock_end_it(method):
     assert not len(results[-1].predictions)
 
 
+@pytest.mark.parametrize("stamp", [0, 5 * 10**9])
+def test_zero_or_repeated_stamps_still_track(stamp):
+    pipeline = Pipeline(band_settings("ir"))
+    results = [pipeline.track(sea8(BOAT, seed=k), stamp) for k in range(45)]
+    assert best_overlap(results[-1].tracks, BOAT) > 0.5
+
+
 numbers = st.floats(-50, 400) | st.sampled_from([0, np.nan, np.inf, 1e30, 1e-9])
 
 

@@ -15,7 +15,7 @@ from std_srvs.srv import Trigger
 from vision_msgs.msg import Detection2D, Detection2DArray
 
 from seatrack_ros.boxes import Boxes
-from seatrack_ros.drawing import BACKGROUND_KEYPOINT, HORIZON, TARGET_KEYPOINT
+from seatrack_ros.drawing import HORIZON, TARGET_KEYPOINT
 from seatrack_ros.imaging.decoding import decode_message
 from seatrack_ros.nodes.shell import messages
 
@@ -96,7 +96,7 @@ def test_parameters_change_while_it_runs_and_the_debug_image_shows_it(probe, sta
     assert len(camera.show(sea8(BOAT, seed=1))) == 1
     probe.until(lambda: pictures and pictures[-1].header == camera.header)
     drawn = decode_message(pictures[-1]).astype(int)
-    assert any((drawn == ink).all(axis=2).any() for ink in (TARGET_KEYPOINT, BACKGROUND_KEYPOINT))
+    assert (drawn == TARGET_KEYPOINT).all(axis=2).any()
     assert np.abs(drawn[97:103, 20] - HORIZON).sum(axis=1).min() < 150
     assert probe.set("/ir/tracker", "mask.polygons", "0,0 320,0 320,256 0,256").successful
     assert probe.call(Trigger, "/ir/reset").success
