@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from seatrack_ros.boxes import Array
+from seatrack_ros.core.boxes import Array
 from seatrack_ros.recordings.labels import Labels
 from seatrack_ros.recordings.recording import Recording
 from seatrack_ros.recordings.sources import open_source

@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.context import Context, table
 from benchmarks.peers import Yolox, yolox
-from seatrack_ros.boxes import Boxes
+from seatrack_ros.core.boxes import Boxes
 from seatrack_ros.detection.guided import GuidedDetector
 from seatrack_ros.evaluation.precision import average_precision
 from seatrack_ros.imaging.horizon import paper_horizon

@@ -9,14 +9,14 @@ import numpy as np
 
 from benchmarks.context import Context, table
 from benchmarks.peers import OpenCvFollower, opencv_followers
-from seatrack_ros.boxes import Array, iou
-from seatrack_ros.errors import InputError
+from seatrack_ros.core.boxes import Array, iou
+from seatrack_ros.core.errors import InputError
+from seatrack_ros.following import features
+from seatrack_ros.following.correlation import CorrelationFollower, Design
+from seatrack_ros.following.follower import Follower
+from seatrack_ros.following.followers import new_follower
 from seatrack_ros.imaging.tone import ToneMapper
 from seatrack_ros.settings import FOLLOWERS, band_settings
-from seatrack_ros.tracking import features
-from seatrack_ros.tracking.correlation import CorrelationFollower, Design
-from seatrack_ros.tracking.follower import Follower
-from seatrack_ros.tracking.followers import new_follower
 
 _TUNED = [
     "airplane_002",

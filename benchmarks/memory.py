@@ -15,7 +15,7 @@ from vision_msgs.msg import Detection2DArray
 from benchmarks.context import Context, table
 from benchmarks.live import MEMORY, resident_mb
 from seatrack_ros.nodes.shell import messages
-from seatrack_ros.training.scenes.presets import sea_scene
+from seatrack_ros.simulation.presets import sea_scene
 from tools.local_ros import NodeProcess, keep_ros_on_this_host
 
 _CHECKS = (1000, 10_000, 50_000, 100_000)  # frames

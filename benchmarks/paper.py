@@ -6,14 +6,14 @@ from itertools import chain
 import numpy as np
 
 from benchmarks.context import Context, table
-from seatrack_ros.detection.vocabulary import Vocabulary
+from seatrack_ros.bof.paper import PaperTracker
+from seatrack_ros.bof.vocabulary import Vocabulary
 from seatrack_ros.evaluation.paper_metrics import PaperTotals, frame_metrics
+from seatrack_ros.following.klt import KltFollower
 from seatrack_ros.settings import WORD_COUNTS, band_settings
-from seatrack_ros.tracking.klt import KltFollower
-from seatrack_ros.tracking.paper import PaperTracker
+from seatrack_ros.simulation.presets import paper_scene, sea_scene
 from seatrack_ros.training.examples import Example
 from seatrack_ros.training.paper_words import learn_paper_words
-from seatrack_ros.training.scenes.presets import paper_scene, sea_scene
 from tools import train_vocabularies as sources
 from tools.footage import examples_of
 

@@ -8,8 +8,8 @@ import numpy as np
 import onnxruntime
 
 from benchmarks.context import Context
-from seatrack_ros.boxes import Array, Boxes, around
-from seatrack_ros.tracking.follower import Sighting
+from seatrack_ros.core.boxes import Array, Boxes, around
+from seatrack_ros.following.follower import Sighting
 
 _SIDE, _BOAT = 416, 8
 

@@ -8,23 +8,23 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from benchmarks.context import Context, table
-from seatrack_ros.boxes import Boxes, centres, iou
+from seatrack_ros.control.pointing import Bearing, Pointer
+from seatrack_ros.core.boxes import Boxes, centres, iou
 from seatrack_ros.evaluation.contacts import ContactScores
+from seatrack_ros.geometry.rig import load_rig, parse_rig
+from seatrack_ros.geometry.sea import wrapped
+from seatrack_ros.geometry.state import RigState
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.recordings.message_types import typestore
 from seatrack_ros.recordings.messages import Messages
-from seatrack_ros.rig.description import load_rig, parse_rig
-from seatrack_ros.rig.fusion import Fusion
-from seatrack_ros.rig.geometry import wrapped
-from seatrack_ros.rig.pointing import Bearing, Pointer
-from seatrack_ros.rig.situation import Report
-from seatrack_ros.rig.state import RigState
 from seatrack_ros.settings import FusionSettings, PointingSettings, SimulatorSettings, band_settings
-from seatrack_ros.training.scenes.palettes import LIGHTS
-from seatrack_ros.training.scenes.presets import sea_scene
-from seatrack_ros.training.scenes.simulated_rig import SimulatedRig
-from seatrack_ros.training.scenes.vessels import Vessel
-from seatrack_ros.training.synth import rig_of
+from seatrack_ros.simulation.palettes import LIGHTS
+from seatrack_ros.simulation.presets import sea_scene
+from seatrack_ros.simulation.simulated_rig import SimulatedRig
+from seatrack_ros.simulation.synth import rig_of
+from seatrack_ros.simulation.vessels import Vessel
+from seatrack_ros.world.fusion import Fusion
+from seatrack_ros.world.snapshot import Report
 
 messages = Messages(typestore().types.__getitem__, np.asarray)
 _FPS, _FRAMES = 10, 80

@@ -13,12 +13,12 @@ import numpy as np
 
 from benchmarks.context import Context, milliseconds, table
 from benchmarks.peers import Yolox, yolox
-from seatrack_ros.boxes import Array
-from seatrack_ros.detection.sift import sift_detector
+from seatrack_ros.bof.sift import sift_detector
+from seatrack_ros.core.boxes import Array
 from seatrack_ros.imaging.tone import ToneMapper
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.settings import band_settings
-from seatrack_ros.training.scenes.presets import paper_scene, sea_scene
+from seatrack_ros.simulation.presets import paper_scene, sea_scene
 
 SIZES = {
     "320×256": ("ir", 320, 256),

@@ -10,9 +10,9 @@ from seatrack_ros.evaluation.scoring import score
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.recordings.labels import Labels
 from seatrack_ros.settings import BANDS, band_settings
-from seatrack_ros.training.scenes.hulls import build_hull
-from seatrack_ros.training.scenes.presets import sea_scene
-from seatrack_ros.training.scenes.scene import Scene
+from seatrack_ros.simulation.hulls import build_hull
+from seatrack_ros.simulation.presets import sea_scene
+from seatrack_ros.simulation.scene import Scene
 
 SIZES = {"ir_size": (640, 320), "vis_size": (640, 320)}
 

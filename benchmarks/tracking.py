@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.context import Context, table
 from benchmarks.peers import byte_tracks, yolox
-from seatrack_ros.boxes import Boxes
+from seatrack_ros.core.boxes import Boxes
 from seatrack_ros.evaluation.scoring import score
 from seatrack_ros.pipeline import Pipeline
 

@@ -7,22 +7,22 @@ from functools import partial
 
 import numpy as np
 
-from seatrack_ros.boxes import NO_ID, Array, Boxes
+from seatrack_ros.bof.paper import PaperTracker, paper_vocabulary
+from seatrack_ros.bof.sift import Keypoints
+from seatrack_ros.core.boxes import NO_ID, Array, Boxes
 from seatrack_ros.detection.guided import GuidedDetector
 from seatrack_ros.detection.scan import Scan
 from seatrack_ros.detection.search import Search
-from seatrack_ros.detection.sift import Keypoints
+from seatrack_ros.following.follower import Sighting
+from seatrack_ros.following.followers import new_bridge
 from seatrack_ros.imaging.horizon import paper_horizon
 from seatrack_ros.imaging.mask import Mask
 from seatrack_ros.imaging.motion import MotionMeter, moved
 from seatrack_ros.imaging.pyramid import Pyramid
+from seatrack_ros.imaging.steady_horizon import SteadyHorizon
 from seatrack_ros.result import Result
 from seatrack_ros.settings import Settings
-from seatrack_ros.tracking.follower import Sighting
-from seatrack_ros.tracking.followers import new_bridge
 from seatrack_ros.tracking.many import ManyTracker, Step
-from seatrack_ros.tracking.paper import PaperTracker, paper_vocabulary
-from seatrack_ros.tracking.steady_horizon import SteadyHorizon
 
 _WORTH_WORDS = 0.1  # No verdict of the words lifts a fainter candidate to where it matters.
 _LONGEST_FREEZE_S = 2.5  # Past a shutter's time, an unchanging picture is taken as it is.

@@ -6,16 +6,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from seatrack_ros.boxes import Array, Boxes, areas, around, centres, clipped, contains, iou, padded
-from seatrack_ros.errors import InputError
+from seatrack_ros.core.boxes import (
+    Array,
+    Boxes,
+    areas,
+    around,
+    centres,
+    clipped,
+    contains,
+    iou,
+    padded,
+)
+from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.stream_time import StreamClock
+from seatrack_ros.following.designation import Designation
+from seatrack_ros.following.followers import new_follower
 from seatrack_ros.imaging.decoding import standardised
 from seatrack_ros.imaging.tone import ToneMapper
 from seatrack_ros.methods import METHODS
 from seatrack_ros.result import Result
 from seatrack_ros.settings import Settings
-from seatrack_ros.tracking.clock import StreamClock
-from seatrack_ros.tracking.designation import Designation
-from seatrack_ros.tracking.followers import new_follower
 from seatrack_ros.tracking.many import MAX_TRACKS, Step
 
 

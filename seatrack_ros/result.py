@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from seatrack_ros.boxes import Array, Boxes
-from seatrack_ros.detection.sift import Keypoints
+from seatrack_ros.bof.sift import Keypoints
+from seatrack_ros.core.boxes import Array, Boxes
 from seatrack_ros.imaging.horizon import Horizon
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from seatrack_ros.parameters import changed, setting
+from seatrack_ros.core.parameters import changed, setting
 
 BANDS = ("ir", "vis")
 FOLLOWERS = ("filter", "cnn", "cnn_kernel", "sift", "klt")

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from seatrack_ros.cli.main import main
-from seatrack_ros.training.scenes.presets import sea_scene
-from seatrack_ros.training.synth import write_bag, write_folders
+from seatrack_ros.simulation.presets import sea_scene
+from seatrack_ros.simulation.synth import write_bag, write_folders
 from tools.local_ros import keep_ros_on_this_host
 
 keep_ros_on_this_host()

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 
-from seatrack_ros.boxes import iou
+from seatrack_ros.core.boxes import iou
 
 BOAT = np.array([140.0, 130, 44, 16])
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from tqdm import tqdm
 
 from seatrack_ros.evaluation.report import print_table
-from seatrack_ros.training.scenes.presets import sea_scene
-from seatrack_ros.training.synth import write_bag
+from seatrack_ros.simulation.presets import sea_scene
+from seatrack_ros.simulation.synth import write_bag
 from tools.local_ros import NodeProcess, keep_ros_on_this_host
 
 OUT, SEED, FRAMES = Path("out/demo"), 2, 150

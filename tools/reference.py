@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from seatrack_ros import settings as s
-from seatrack_ros.parameters import parameters
+from seatrack_ros.core.parameters import parameters
 
 PAGE = Path(__file__).parents[1] / "docs" / "nodes.md"
 MARK = "<!-- The rest of this page is written by `python -m tools.reference`. -->\n"

@@ -16,9 +16,9 @@ import cv2
 import numpy as np
 import torch
 
+from seatrack_ros.bof.vocabulary import Vocabulary
 from seatrack_ros.detection.guided import SCOUT_FILE, WORDS_FILE, GuidedDetector
 from seatrack_ros.detection.scout import Calibration, Scout
-from seatrack_ros.detection.vocabulary import Vocabulary
 from seatrack_ros.settings import GuidedSettings
 from seatrack_ros.training.crops import CropSampler, Pool
 from seatrack_ros.training.guided_words import gather_candidates, new_words

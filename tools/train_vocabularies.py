@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from seatrack_ros.settings import SHIPPED_MODELS, WORD_COUNTS, band_settings
+from seatrack_ros.simulation.presets import paper_scene, sea_scene
+from seatrack_ros.simulation.scene import Scene
 from seatrack_ros.training.examples import Example, example_of
 from seatrack_ros.training.paper_words import learn_paper_words
-from seatrack_ros.training.scenes.presets import paper_scene, sea_scene
-from seatrack_ros.training.scenes.scene import Scene
 from seatrack_ros.training.stills import FIRST_SEED
 from tools.footage import examples_of
 

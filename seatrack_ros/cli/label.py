@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from seatrack_ros.cli.options import SOURCE_HELP, add_band_options, settings_from
-from seatrack_ros.errors import InputError
-from seatrack_ros.files import refuse_overwriting
+from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.files import refuse_overwriting
 from seatrack_ros.labelling.session import Session
 from seatrack_ros.recordings.sources import files_of, open_source
 from seatrack_ros.recordings.truth import own_label_file

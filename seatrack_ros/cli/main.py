@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from seatrack_ros.cli.options import Parser
-from seatrack_ros.errors import InputError, describe_os_error
+from seatrack_ros.core.errors import InputError, describe_os_error
 
 _COMMANDS = {
     "track": "write the confirmed tracks of a recording",

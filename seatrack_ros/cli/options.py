@@ -7,8 +7,8 @@ from typing import Any, NoReturn
 
 import yaml
 
-from seatrack_ros.errors import InputError
-from seatrack_ros.parameters import read_parameter_file
+from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.parameters import read_parameter_file
 from seatrack_ros.settings import BANDS, PlayerSettings, Settings, band_settings
 
 SOURCE_HELP = "a ROS 1 or ROS 2 bag, a video, or a folder of images"

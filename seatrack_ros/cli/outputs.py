@@ -6,10 +6,10 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from seatrack_ros.boxes import Array
 from seatrack_ros.cli.options import SOURCE_HELP, add_band_options
-from seatrack_ros.drawing import annotated
-from seatrack_ros.files import refuse_overwriting, staged
+from seatrack_ros.core.boxes import Array
+from seatrack_ros.core.files import refuse_overwriting, staged
+from seatrack_ros.outputs.overlay import annotated
 from seatrack_ros.recordings.horizons import horizon_row
 from seatrack_ros.recordings.mot import mot_rows
 from seatrack_ros.recordings.sources import files_of, open_source

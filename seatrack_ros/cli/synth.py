@@ -4,11 +4,11 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from seatrack_ros.cli.options import within
-from seatrack_ros.errors import InputError
+from seatrack_ros.core.errors import InputError
 from seatrack_ros.settings import BANDS
-from seatrack_ros.training.scenes.palettes import LIGHTS
-from seatrack_ros.training.scenes.presets import IR_SIZE, VIS_SIZE, paper_scene, sea_scene
-from seatrack_ros.training.synth import write_bag, write_folders
+from seatrack_ros.simulation.palettes import LIGHTS
+from seatrack_ros.simulation.presets import IR_SIZE, VIS_SIZE, paper_scene, sea_scene
+from seatrack_ros.simulation.synth import write_bag, write_folders
 
 
 def add_options(parser: ArgumentParser) -> None:

@@ -4,9 +4,9 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 import numpy as np
 
-from seatrack_ros.boxes import Array
 from seatrack_ros.cli.options import settings_from
 from seatrack_ros.cli.outputs import add_run_options, write_results
+from seatrack_ros.core.boxes import Array
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.settings import FOLLOWERS
 

@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from seatrack_ros.cli.options import SOURCE_HELP, add_band_options, settings_from, within
-from seatrack_ros.errors import InputError
+from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.files import refuse_overwriting, staged
 from seatrack_ros.evaluation.report import print_table
-from seatrack_ros.files import refuse_overwriting, staged
 from seatrack_ros.recordings.sources import files_of, open_source
 from seatrack_ros.recordings.truth import load_truth, usual_labels
 from seatrack_ros.settings import WORD_COUNTS

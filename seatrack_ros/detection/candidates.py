@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from scipy.special import expit
 
-from seatrack_ros.boxes import Array, Boxes, areas, around, clipped, intersections, padded
+from seatrack_ros.core.boxes import Array, Boxes, areas, around, clipped, intersections, padded
 from seatrack_ros.detection import scout_input as channel
 from seatrack_ros.detection.scout import Calibration, Level
 from seatrack_ros.detection.scout_input import STRIDE

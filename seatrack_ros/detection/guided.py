@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit, logit
 
-from seatrack_ros.boxes import Array, Boxes
+from seatrack_ros.bof.sift import Keypoints
+from seatrack_ros.bof.vocabulary import Vocabulary
+from seatrack_ros.bof.windows import WindowSift
+from seatrack_ros.core.boxes import Array, Boxes
 from seatrack_ros.detection.scout import Scout
 from seatrack_ros.detection.search import Search
-from seatrack_ros.detection.sift import Keypoints
-from seatrack_ros.detection.vocabulary import Vocabulary
-from seatrack_ros.detection.windows import WindowSift
 from seatrack_ros.imaging.horizon import Horizon
 from seatrack_ros.imaging.pyramid import Pyramid
 from seatrack_ros.settings import SHIPPED_MODELS, GuidedSettings

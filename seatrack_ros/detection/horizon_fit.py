@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from seatrack_ros.boxes import Array
+from seatrack_ros.core.boxes import Array
 from seatrack_ros.detection import scout_input as channel
 from seatrack_ros.detection.scout import Level
 from seatrack_ros.detection.scout_input import STRIDE

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from seatrack_ros.boxes import Array, Boxes, iou, padded
+from seatrack_ros.core.boxes import Array, Boxes, iou, padded
 from seatrack_ros.detection.candidates import Waters
 from seatrack_ros.detection.scout_input import STRIDE
 from seatrack_ros.detection.search import MARGIN, Band, Search, is_long_hull, window_pixels

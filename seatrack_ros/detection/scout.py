@@ -6,9 +6,9 @@ from pathlib import Path
 
 import onnxruntime
 
-from seatrack_ros.boxes import Array
+from seatrack_ros.core.boxes import Array
+from seatrack_ros.core.errors import InputError
 from seatrack_ros.detection.scout_input import STRIDE, network_input
-from seatrack_ros.errors import InputError
 
 FORMAT, VERSION = "seatrack-scout", 1
 

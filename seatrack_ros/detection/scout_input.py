@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from seatrack_ros.boxes import Array
+from seatrack_ros.core.boxes import Array
 from seatrack_ros.imaging.pyramid import halved
 
 STRIDE = 8  # pixels a cell of the network's output

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from seatrack_ros.boxes import Array, Boxes, centres
+from seatrack_ros.core.boxes import Array, Boxes, centres
 from seatrack_ros.detection.candidates import Waters, level_peaks, peaks, scored, suits_halving
 from seatrack_ros.detection.horizon_fit import fit_horizon
 from seatrack_ros.detection.scout import Level, Scout

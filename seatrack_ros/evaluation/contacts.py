@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from seatrack_ros.boxes import Boxes, iou
-from seatrack_ros.errors import InputError
+from seatrack_ros.core.boxes import Boxes, iou
+from seatrack_ros.core.errors import InputError
 from seatrack_ros.evaluation.paper_metrics import share
 from seatrack_ros.evaluation.precision import MATCH_IOU, on_ignored
 

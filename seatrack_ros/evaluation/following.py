@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from seatrack_ros.boxes import Array, Boxes, centres, iou
-from seatrack_ros.tracking.follower import Follower
+from seatrack_ros.core.boxes import Array, Boxes, centres, iou
+from seatrack_ros.following.follower import Follower
 
 OVERLAPS, DISTANCES_PX = np.linspace(0, 1, 21), np.arange(51)
 _RESTART_AFTER, _BURN_IN = 5, 10  # frames

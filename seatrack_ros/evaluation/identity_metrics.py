@@ -5,7 +5,7 @@ from collections import defaultdict
 import motrics
 import numpy as np
 
-from seatrack_ros.boxes import NO_ID, Boxes, iou
+from seatrack_ros.core.boxes import NO_ID, Boxes, iou
 from seatrack_ros.evaluation.paper_metrics import share
 from seatrack_ros.evaluation.precision import MATCH_IOU
 

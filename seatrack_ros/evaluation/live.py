@@ -2,8 +2,8 @@
 
 from collections import deque
 
-from seatrack_ros.boxes import Array, Boxes
-from seatrack_ros.errors import InputError
+from seatrack_ros.core.boxes import Array, Boxes
+from seatrack_ros.core.errors import InputError
 from seatrack_ros.evaluation.paper_metrics import PaperTotals, frame_metrics
 from seatrack_ros.evaluation.scoring import Scores, counted
 from seatrack_ros.evaluation.trials import FollowerTrial, Trial

@@ -7,20 +7,20 @@ from typing import Any
 
 import cv2
 
-from seatrack_ros.boxes import Array
-from seatrack_ros.errors import InputError
+from seatrack_ros.core.boxes import Array
+from seatrack_ros.core.errors import InputError
 from seatrack_ros.evaluation.contacts import ContactScores
 from seatrack_ros.evaluation.report import SampleFrames, print_table, write_pages
+from seatrack_ros.geometry.rig import Rig
+from seatrack_ros.geometry.state import RigState
+from seatrack_ros.outputs.plan import plan_picture, plan_shapes
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.recordings.bags import Bag
 from seatrack_ros.recordings.recording import NANOSECONDS
 from seatrack_ros.recordings.sources import open_source
 from seatrack_ros.recordings.truth import load_truth
-from seatrack_ros.rig.description import Rig
-from seatrack_ros.rig.fusion import Fusion
-from seatrack_ros.rig.plan import plan_picture, plan_shapes
-from seatrack_ros.rig.state import RigState
 from seatrack_ros.settings import FusionSettings, Settings
+from seatrack_ros.world.fusion import Fusion
 
 
 def fuse_bag(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seatrack_ros.boxes import Array, areas, centres, intersections, iou
+from seatrack_ros.core.boxes import Array, areas, centres, intersections, iou
 
 
 @dataclass(frozen=True)

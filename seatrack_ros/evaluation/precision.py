@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from seatrack_ros.boxes import Array, Boxes, iou, share_inside
+from seatrack_ros.core.boxes import Array, Boxes, iou, share_inside
 
 MATCH_IOU = 0.3  # Boats are often a few pixels tall, where one pixel halves the overlap.
 

@@ -15,12 +15,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from seatrack_ros.boxes import Array, Boxes
-from seatrack_ros.drawing import canvas, draw_boxes
+from seatrack_ros.core.boxes import Array, Boxes
+from seatrack_ros.core.files import staged
 from seatrack_ros.evaluation import plots
 from seatrack_ros.evaluation.scoring import Scores
-from seatrack_ros.files import staged
 from seatrack_ros.imaging.tone import ToneMapper
+from seatrack_ros.outputs.overlay import canvas, draw_boxes
 from seatrack_ros.recordings.labels import Labels
 
 FORMAT, VERSION = "seatrack-scores", 1

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from seatrack_ros.boxes import Boxes, iou
+from seatrack_ros.core.boxes import Boxes, iou
 from seatrack_ros.evaluation.following import Following, following
 from seatrack_ros.evaluation.identity_metrics import (
     false_tracks_a_minute,

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from seatrack_ros.boxes import Array, Boxes, clipped
-from seatrack_ros.errors import InputError
+from seatrack_ros.core.boxes import Array, Boxes, clipped
+from seatrack_ros.core.errors import InputError
 from seatrack_ros.evaluation.following import Restarts
 from seatrack_ros.evaluation.scoring import Scores, score
+from seatrack_ros.following.followers import new_follower
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.recordings.labels import Labels
 from seatrack_ros.recordings.recording import Frame
 from seatrack_ros.settings import Settings
-from seatrack_ros.tracking.followers import new_follower
 
 
 class Trial:

@@ -1,1 +1,1 @@
-"""Pixels: decoding, tone mapping, horizon, masks and drawing."""
+"""Pixels: decoding, tone, health, motion, horizon and masks."""

@@ -9,8 +9,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from seatrack_ros.boxes import Array
-from seatrack_ros.errors import BadFrame
+from seatrack_ros.core.boxes import Array
+from seatrack_ros.core.errors import BadFrame
 
 MAX_SIDE, MAX_PIXELS = 8192, 25_000_000
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from seatrack_ros.boxes import Array
+from seatrack_ros.core.boxes import Array
 
 _PIECES, _REACH_PX = 16, 4
 _ROWS = np.arange(-_REACH_PX - 1, _REACH_PX + 1.1, 0.5)

@@ -5,8 +5,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from seatrack_ros.boxes import Array, window
-from seatrack_ros.errors import BadFrame, InputError
+from seatrack_ros.core.boxes import Array, window
+from seatrack_ros.core.errors import BadFrame, InputError
 from seatrack_ros.recordings.folders import read_image
 from seatrack_ros.settings import MaskSettings
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from seatrack_ros.boxes import Array, padded, window
+from seatrack_ros.core.boxes import Array, padded, window
 from seatrack_ros.imaging.horizon import Horizon
 from seatrack_ros.imaging.pyramid import Pyramid
 

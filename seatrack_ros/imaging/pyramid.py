@@ -2,7 +2,7 @@
 
 import cv2
 
-from seatrack_ros.boxes import Array
+from seatrack_ros.core.boxes import Array
 
 
 def halved(image: Array, times: int = 1) -> Array:

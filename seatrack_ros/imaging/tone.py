@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from seatrack_ros.boxes import Array
+from seatrack_ros.core.boxes import Array
 
 _RING = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]], np.uint8)
 _MIN_SPAN_IN_NOISE = 45.0  # Keeps noise under 3 grey levels, so a flat sea leaves room for a boat.

@@ -2,8 +2,8 @@
 
 from collections import OrderedDict
 
-from seatrack_ros.boxes import Array
-from seatrack_ros.errors import BadFrame
+from seatrack_ros.core.boxes import Array
+from seatrack_ros.core.errors import BadFrame
 from seatrack_ros.recordings.recording import Recording
 
 _KEPT_BYTES = 300e6

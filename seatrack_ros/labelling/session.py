@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from seatrack_ros.boxes import Array, Boxes, areas, clipped, contains, iou, padded
-from seatrack_ros.errors import InputError
-from seatrack_ros.files import read_text, staged
+from seatrack_ros.core.boxes import Array, Boxes, areas, clipped, contains, iou, padded
+from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.files import read_text, staged
+from seatrack_ros.following.follower import Follower
+from seatrack_ros.following.followers import new_follower
 from seatrack_ros.imaging.tone import ToneMapper
 from seatrack_ros.labelling.frames import FrameStore
 from seatrack_ros.recordings.mot import labelled_note, mot_rows, read_labelled, read_mot
 from seatrack_ros.recordings.recording import Recording
 from seatrack_ros.settings import Settings
-from seatrack_ros.tracking.follower import Follower
-from seatrack_ros.tracking.followers import new_follower
 
 
 class Session:

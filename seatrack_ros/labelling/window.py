@@ -6,10 +6,10 @@ from typing import Any
 import cv2
 import numpy as np
 
-from seatrack_ros.boxes import Array, Boxes, enclosing, padded
-from seatrack_ros.drawing import canvas, draw_boxes
-from seatrack_ros.errors import InputError
+from seatrack_ros.core.boxes import Array, Boxes, enclosing, padded
+from seatrack_ros.core.errors import InputError
 from seatrack_ros.labelling.session import Session
+from seatrack_ros.outputs.overlay import canvas, draw_boxes
 
 HELP = (
     "drag: draw or correct   shift-drag: new target   right-click: delete   "

@@ -10,12 +10,12 @@ from std_msgs.msg import ColorRGBA
 from vision_msgs.msg import BoundingBox3D, Detection3D, Detection3DArray
 from visualization_msgs.msg import Marker, MarkerArray
 
-from seatrack_ros.boxes import Array
+from seatrack_ros.core.boxes import Array
 from seatrack_ros.evaluation.contacts import Members
 from seatrack_ros.nodes.shell import messages, status
+from seatrack_ros.outputs.plan import Shape
 from seatrack_ros.recordings.messages import TARGET_CLASS
-from seatrack_ros.rig.plan import Shape
-from seatrack_ros.rig.situation import Report, Situation
+from seatrack_ros.world.snapshot import Report, Situation
 
 PLAN_FRAME = "seatrack_plan"
 _BEARING_ERROR = np.radians(0.1)

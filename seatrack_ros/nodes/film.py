@@ -11,7 +11,7 @@ import numpy as np
 from rclpy.node import Node
 from sensor_msgs.msg import Image
 
-from seatrack_ros.boxes import Array
+from seatrack_ros.core.boxes import Array
 from seatrack_ros.evaluation.scoring import frame_period_s
 from seatrack_ros.imaging.decoding import decode_message
 from seatrack_ros.recordings.messages import stamp_ns

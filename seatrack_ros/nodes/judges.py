@@ -10,21 +10,21 @@ from rclpy.node import Node
 from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2DArray
 
-from seatrack_ros.errors import BadFrame
+from seatrack_ros.core.errors import BadFrame
+from seatrack_ros.core.parameters import changed
 from seatrack_ros.evaluation.contacts import ContactScores
 from seatrack_ros.evaluation.live import LiveScores
 from seatrack_ros.evaluation.paired import report_contacts
 from seatrack_ros.evaluation.report import SampleFrames, print_table, write_report
 from seatrack_ros.evaluation.trials import FollowerTrial
+from seatrack_ros.geometry.rig import load_rig
 from seatrack_ros.imaging.decoding import decode_message
 from seatrack_ros.nodes.camera_link import CameraLink, Unpack
 from seatrack_ros.nodes.contact_messages import read_members
-from seatrack_ros.parameters import changed
 from seatrack_ros.recordings.labels import Labels
 from seatrack_ros.recordings.messages import read_detections, stamp_ns, stamp_s
 from seatrack_ros.recordings.truth import read_labels
 from seatrack_ros.recordings.vot import read_attributes
-from seatrack_ros.rig.description import load_rig
 from seatrack_ros.settings import EvaluatorSettings, InputSettings, Settings
 
 Figures = dict[str, float | None]

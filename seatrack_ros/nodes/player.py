@@ -14,8 +14,8 @@ from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import UInt64
 from vision_msgs.msg import Detection2DArray
 
-from seatrack_ros.boxes import Array
-from seatrack_ros.errors import InputError
+from seatrack_ros.core.boxes import Array
+from seatrack_ros.core.errors import InputError
 from seatrack_ros.nodes.shell import LATCHED, Shell, message_class, messages, run_node, stopping
 from seatrack_ros.recordings.bags import Bag
 from seatrack_ros.recordings.messages import stamp_ns

@@ -6,8 +6,8 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, Imu, JointState
 
-from seatrack_ros.rig.description import Rig
-from seatrack_ros.rig.state import RigState
+from seatrack_ros.geometry.rig import Rig
+from seatrack_ros.geometry.state import RigState
 
 # Best effort hears every publisher, and these messages are too small to be lost for their size.
 SMALL_SENSOR = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)

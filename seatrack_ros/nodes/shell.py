@@ -25,9 +25,9 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from threadpoolctl import threadpool_limits
 
-from seatrack_ros.boxes import Array
-from seatrack_ros.errors import InputError, describe_os_error
-from seatrack_ros.parameters import belongs_to_ros, changed, parameters
+from seatrack_ros.core.boxes import Array
+from seatrack_ros.core.errors import InputError, describe_os_error
+from seatrack_ros.core.parameters import belongs_to_ros, changed, parameters
 from seatrack_ros.recordings.messages import Messages
 
 S = TypeVar("S")

@@ -6,11 +6,11 @@ import numpy as np
 from sensor_msgs.msg import Image, JointState
 from vision_msgs.msg import Detection2DArray
 
+from seatrack_ros.geometry.rig import load_rig
 from seatrack_ros.nodes.shell import Shell, messages, run_node
 from seatrack_ros.recordings.recording import NANOSECONDS
-from seatrack_ros.rig.description import load_rig
 from seatrack_ros.settings import SimulatorSettings
-from seatrack_ros.training.scenes.simulated_rig import SimulatedRig
+from seatrack_ros.simulation.simulated_rig import SimulatedRig
 
 
 class Simulator(Shell[SimulatorSettings]):

@@ -15,18 +15,18 @@ from sensor_msgs.msg import Image
 from std_srvs.srv import Trigger
 from vision_msgs.msg import Detection2D, Detection2DArray
 
-from seatrack_ros.boxes import Boxes
-from seatrack_ros.drawing import annotated
-from seatrack_ros.errors import InputError
+from seatrack_ros.core.boxes import Boxes
+from seatrack_ros.core.errors import InputError
+from seatrack_ros.geometry.rig import load_rig
 from seatrack_ros.imaging.decoding import decode_message
 from seatrack_ros.imaging.horizon import Horizon
 from seatrack_ros.nodes.camera_link import CameraLink, Unpack
 from seatrack_ros.nodes.newest import NewestWins
 from seatrack_ros.nodes.rig_feed import fed_state
 from seatrack_ros.nodes.shell import WALL_CLOCK, Shell, messages, run_node
+from seatrack_ros.outputs.overlay import annotated
 from seatrack_ros.pipeline import Pipeline, first_id_now
 from seatrack_ros.recordings.messages import read_detections, stamp_ns, stamp_s
-from seatrack_ros.rig.description import load_rig
 from seatrack_ros.settings import Settings, band_settings
 
 _UNPAIRED = 30  # frames kept while another node works out their boxes

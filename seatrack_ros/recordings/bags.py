@@ -11,7 +11,7 @@ from typing import Any
 
 from rosbags.highlevel import AnyReader
 
-from seatrack_ros.errors import InputError
+from seatrack_ros.core.errors import InputError
 from seatrack_ros.imaging.decoding import decode_message
 from seatrack_ros.recordings.message_types import typestore
 from seatrack_ros.recordings.messages import (

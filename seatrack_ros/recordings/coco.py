@@ -4,9 +4,9 @@ import json
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from seatrack_ros.boxes import NO_ID, Boxes
-from seatrack_ros.errors import InputError
-from seatrack_ros.files import read_text
+from seatrack_ros.core.boxes import NO_ID, Boxes
+from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.files import read_text
 from seatrack_ros.recordings.folders import ImageFolder
 from seatrack_ros.recordings.labels import Labels
 from seatrack_ros.recordings.tables import check_box

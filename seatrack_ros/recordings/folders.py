@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from seatrack_ros.boxes import Array
-from seatrack_ros.errors import BadFrame
+from seatrack_ros.core.boxes import Array
+from seatrack_ros.core.errors import BadFrame
 from seatrack_ros.imaging.decoding import decode_file
 from seatrack_ros.recordings.recording import Frame, Recording
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from seatrack_ros.errors import InputError
+from seatrack_ros.core.errors import InputError
 from seatrack_ros.imaging.horizon import Horizon
 from seatrack_ros.recordings.tables import read_table
 

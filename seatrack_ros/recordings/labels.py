@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from seatrack_ros.boxes import Boxes
+from seatrack_ros.core.boxes import Boxes
 
 _NONE = Boxes.of()
 

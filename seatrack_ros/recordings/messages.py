@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from seatrack_ros.boxes import NO_ID, Array, Boxes, around, centres
+from seatrack_ros.core.boxes import NO_ID, Array, Boxes, around, centres
 from seatrack_ros.imaging.decoding import image_fields
 from seatrack_ros.recordings.recording import NANOSECONDS
 

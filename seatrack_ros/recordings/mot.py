@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from seatrack_ros.boxes import Boxes
-from seatrack_ros.errors import InputError
-from seatrack_ros.files import read_text
+from seatrack_ros.core.boxes import Boxes
+from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.files import read_text
 from seatrack_ros.recordings.labels import Labels
 from seatrack_ros.recordings.tables import Table, check_box, read_table
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from tqdm import tqdm
 
-from seatrack_ros.boxes import Array
-from seatrack_ros.errors import BadFrame, InputError
+from seatrack_ros.core.boxes import Array
+from seatrack_ros.core.errors import BadFrame, InputError
 
 NANOSECONDS = 1_000_000_000
 log = logging.getLogger("seatrack")

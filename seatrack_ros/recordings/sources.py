@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from seatrack_ros.errors import InputError
+from seatrack_ros.core.errors import InputError
 from seatrack_ros.recordings.bags import Bag
 from seatrack_ros.recordings.folders import IMAGE_SUFFIXES, ImageFolder, image_files
 from seatrack_ros.recordings.recording import Recording

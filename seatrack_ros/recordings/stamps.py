@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from seatrack_ros.errors import InputError
+from seatrack_ros.core.errors import InputError
 
 
 def frame_numbers(frames: list[int], stamps: Iterable[int], what: str) -> list[int | None]:

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from seatrack_ros.errors import InputError
-from seatrack_ros.files import read_text
+from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.files import read_text
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from seatrack_ros.boxes import Boxes
-from seatrack_ros.errors import InputError
+from seatrack_ros.core.boxes import Boxes
+from seatrack_ros.core.errors import InputError
 from seatrack_ros.recordings.bags import Bag
 from seatrack_ros.recordings.coco import read_coco
 from seatrack_ros.recordings.folders import ImageFolder

@@ -9,9 +9,9 @@ from typing import Any
 
 import cv2
 
-from seatrack_ros.boxes import Array
-from seatrack_ros.errors import BadFrame, InputError
-from seatrack_ros.files import staged
+from seatrack_ros.core.boxes import Array
+from seatrack_ros.core.errors import BadFrame, InputError
+from seatrack_ros.core.files import staged
 from seatrack_ros.imaging.decoding import standardised
 from seatrack_ros.recordings.recording import Frame, Recording, log
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from seatrack_ros.boxes import Boxes, enclosing
-from seatrack_ros.errors import InputError
+from seatrack_ros.core.boxes import Boxes, enclosing
+from seatrack_ros.core.errors import InputError
 from seatrack_ros.recordings.labels import Labels
 from seatrack_ros.recordings.tables import check_box, read_table
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from seatrack_ros.boxes import Array, Boxes, centres, iou
+from seatrack_ros.core.boxes import Array, Boxes, centres, iou
 from seatrack_ros.tracking.track import Track, boxes_of
 
 _GATE = 14.0  # squared Mahalanobis distance that holds 99.9% of true pairs

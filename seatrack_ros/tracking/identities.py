@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from seatrack_ros.boxes import Array, intersections, padded
+from seatrack_ros.bof.sift import Keypoints, ratio_matches
+from seatrack_ros.core.boxes import Array, intersections, padded
 from seatrack_ros.detection.guided import Appearance
-from seatrack_ros.detection.sift import Keypoints, ratio_matches
 from seatrack_ros.tracking.track import Track, boxes_of
 
 Describe = Callable[[Array], list[Appearance]]

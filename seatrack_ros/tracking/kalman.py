@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from seatrack_ros.boxes import Array
+from seatrack_ros.core.boxes import Array
 
 Box = Sequence[float]
 _PARALLAX = 0.1  # the error of being carried by the camera's motion, as a share of it

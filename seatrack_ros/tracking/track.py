@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from seatrack_ros.boxes import NO_ID, Array
-from seatrack_ros.detection.sift import Keypoints, ratio_matches
-from seatrack_ros.tracking.follower import Follower
+from seatrack_ros.bof.sift import Keypoints, ratio_matches
+from seatrack_ros.core.boxes import NO_ID, Array
+from seatrack_ros.following.follower import Follower
 from seatrack_ros.tracking.kalman import BoxFilter
 
 _REMEMBERED_KEYPOINTS = 40

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from seatrack_ros.boxes import Array
-from seatrack_ros.training.scenes.textures import log_uniform
+from seatrack_ros.core.boxes import Array
+from seatrack_ros.simulation.textures import log_uniform
 
 _LEVELS = np.arange(256) / 255
 

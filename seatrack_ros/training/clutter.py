@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from seatrack_ros.boxes import Array, centres, intersections, padded, window
+from seatrack_ros.core.boxes import Array, centres, intersections, padded, window
+from seatrack_ros.simulation.textures import log_uniform, ramp
 from seatrack_ros.training.examples import Example
 from seatrack_ros.training.pasting import least_contrast, nearness
-from seatrack_ros.training.scenes.textures import log_uniform, ramp
 
 
 def add_own_ship(crop: Example, rng: np.random.Generator) -> None:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from seatrack_ros.boxes import Array, areas, around, centres, clipped
+from seatrack_ros.core.boxes import Array, areas, around, centres, clipped
+from seatrack_ros.simulation.textures import log_uniform
 from seatrack_ros.training import clutter
 from seatrack_ros.training.cameras import as_another_camera
 from seatrack_ros.training.examples import Example
 from seatrack_ros.training.pasting import paste
-from seatrack_ros.training.scenes.textures import log_uniform
 from seatrack_ros.training.shores import add_shore, clear_for_shore
 
 SIDE = 160

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from seatrack_ros.boxes import Array
+from seatrack_ros.core.boxes import Array
 from seatrack_ros.imaging.pyramid import halved
 from seatrack_ros.imaging.tone import ToneMapper
 from seatrack_ros.recordings.labels import Labels

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.parameters import changed
 from seatrack_ros.detection.guided import SCOUT_FILE, WORDS_FILE, GuidedDetector, model_folder
 from seatrack_ros.detection.scout import Scout
-from seatrack_ros.errors import InputError
 from seatrack_ros.evaluation.paper_metrics import share
 from seatrack_ros.evaluation.precision import average_precision, judge
-from seatrack_ros.parameters import changed
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.settings import Settings
 from seatrack_ros.training.crops import CropSampler, Pool

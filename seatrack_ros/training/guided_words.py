@@ -7,12 +7,12 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from tqdm import trange
 
-from seatrack_ros.boxes import Array
+from seatrack_ros.bof.vocabulary import Vocabulary
+from seatrack_ros.bof.windows import WindowSift
+from seatrack_ros.core.boxes import Array
 from seatrack_ros.detection.candidates import Waters
 from seatrack_ros.detection.scout import Scout
 from seatrack_ros.detection.search import Search
-from seatrack_ros.detection.vocabulary import Vocabulary
-from seatrack_ros.detection.windows import WindowSift
 from seatrack_ros.evaluation.precision import judge
 from seatrack_ros.imaging.pyramid import Pyramid
 from seatrack_ros.training.crops import CropSampler

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
 
-from seatrack_ros.boxes import Array, areas, centres, contains, padded, window
+from seatrack_ros.core.boxes import Array, areas, centres, contains, padded, window
 from seatrack_ros.detection import scout_input as channel
 from seatrack_ros.detection.scout_input import STRIDE, network_input
 from seatrack_ros.imaging.pyramid import halved

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from seatrack_ros.boxes import Array, areas, centres, intersections, padded, window
+from seatrack_ros.core.boxes import Array, areas, centres, intersections, padded, window
+from seatrack_ros.simulation.textures import log_uniform, mix
 from seatrack_ros.training.examples import Example
-from seatrack_ros.training.scenes.textures import log_uniform, mix
 
 
 def least_contrast(xywh: Array, clutter: Array) -> Array:

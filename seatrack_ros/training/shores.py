@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from seatrack_ros.boxes import Array
+from seatrack_ros.core.boxes import Array
+from seatrack_ros.simulation.textures import log_uniform
 from seatrack_ros.training.examples import Example
-from seatrack_ros.training.scenes.textures import log_uniform
 
 
 def clear_for_shore(crop: Example, rng: np.random.Generator) -> bool:

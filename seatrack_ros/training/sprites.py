@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 import cv2
 import numpy as np
 
-from seatrack_ros.boxes import Array, areas, padded, window
+from seatrack_ros.core.boxes import Array, areas, padded, window
+from seatrack_ros.simulation.backdrop import Backdrop, Weather
+from seatrack_ros.simulation.hulls import LENGTHS_M, build_hull
+from seatrack_ros.simulation.palettes import palette
+from seatrack_ros.simulation.vessels import Vessel, draw_vessel
+from seatrack_ros.simulation.view import Lens, View
 from seatrack_ros.training.examples import Example
-from seatrack_ros.training.scenes.backdrop import Backdrop, Weather
-from seatrack_ros.training.scenes.hulls import LENGTHS_M, build_hull
-from seatrack_ros.training.scenes.palettes import palette
-from seatrack_ros.training.scenes.vessels import Vessel, draw_vessel
-from seatrack_ros.training.scenes.view import Lens, View
 
 Patch = tuple[Array, Array]  # a BGR picture, and the box of the target in it
 

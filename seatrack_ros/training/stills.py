@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 from tqdm import trange
 
-from seatrack_ros.boxes import Array, areas, padded, window
+from seatrack_ros.core.boxes import Array, areas, padded, window
+from seatrack_ros.simulation.presets import sea_scene, varied_scene
+from seatrack_ros.simulation.scene import Scene
 from seatrack_ros.training.examples import Example, example_of
 from seatrack_ros.training.pasting import least_contrast
-from seatrack_ros.training.scenes.presets import sea_scene, varied_scene
-from seatrack_ros.training.scenes.scene import Scene
 
 FIRST_SEED = 1_000_000  # Tests and benchmarks use seeds below this.
 _SIZE, _WIDE = (288, 240), (512, 288)

@@ -10,8 +10,8 @@ from launch.actions import ExecuteProcess
 from launch_testing.actions import ReadyToTest
 from launch_testing.markers import keep_alive
 
-from seatrack_ros.training.scenes.presets import sea_scene
-from seatrack_ros.training.synth import write_bag
+from seatrack_ros.simulation.presets import sea_scene
+from seatrack_ros.simulation.synth import write_bag
 
 
 @pytest.mark.launch_test

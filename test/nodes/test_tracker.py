@@ -14,10 +14,10 @@ from sensor_msgs.msg import Image
 from std_srvs.srv import Trigger
 from vision_msgs.msg import Detection2D, Detection2DArray
 
-from seatrack_ros.boxes import Boxes
-from seatrack_ros.drawing import HORIZON, TARGET_KEYPOINT
+from seatrack_ros.core.boxes import Boxes
 from seatrack_ros.imaging.decoding import decode_message
 from seatrack_ros.nodes.shell import messages
+from seatrack_ros.outputs.overlay import HORIZON, TARGET_KEYPOINT
 
 EVERY_ROW = {"guided.scan_in_turn": False}
 AT_ONCE = {"tracking.confirm_s": 0}

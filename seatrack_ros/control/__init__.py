@@ -1,0 +1,1 @@
+"""Moving a pan-tilt head."""

@@ -1,0 +1,50 @@
+"""What a correlation filter sees: channels at half the size of a grey patch."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from seatrack_ros.core.boxes import Array
+from seatrack_ros.imaging.pyramid import halved
+
+Features = Callable[[Array], Array]
+_TURNS = np.arange(8) * np.pi / 4
+_DIRECTIONS = np.stack([np.cos(_TURNS), np.sin(_TURNS)], axis=1).astype(np.float32)
+
+
+def intensity(patch: Array) -> Array:
+    small = halved(patch)
+    detail = small - cv2.blur(small, (15, 15))
+    return (detail / (detail.std() + 1))[None]
+
+
+def gradients(patch: Array) -> Array:
+    """Edge strength in eight directions, with the local contrast mostly divided out."""
+    across, down = (cv2.Sobel(patch, -1, *order, ksize=1) for order in ((1, 0), (0, 1)))
+    strength = cv2.magnitude(across, down)
+    local = cv2.blur(strength, (13, 13)) + (float(strength.mean()) + 1)
+    along = _DIRECTIONS @ np.stack([across / local, down / local]).reshape(2, -1)
+    along = np.maximum(along - 0.7 * (strength / local).ravel(), 0)
+    side = len(patch) // 2
+    return 5 * halved(along.reshape(-1, len(patch))).reshape(8, side, side)
+
+
+def convolution(weights: Array, bias: Array) -> Features:
+    """A network's first layer, with stride 2 and ReLU. `weights` is (filters, rows, columns)."""
+    size, flat = weights.shape[1], weights.reshape(len(weights), -1)
+
+    def apply(patch: Array) -> Array:
+        patch = (patch - patch.mean()) / (patch.std() + 1)
+        padded = np.pad(patch, ((size - 2) // 2, (size - 1) // 2), mode="edge")
+        windows = sliding_window_view(padded, (size, size))[::2, ::2]
+        maps = np.maximum(flat @ windows.reshape(-1, size * size).T + bias[:, None], 0)
+        maps -= maps.mean(axis=1, keepdims=True)
+        return (maps / (maps.std() + 1e-6) / len(maps) ** 0.5).reshape(-1, *windows.shape[:2])
+
+    return apply
+
+
+def stacked(*parts: Features) -> Features:
+    return lambda patch: np.concatenate([part(patch) for part in parts])

@@ -1,0 +1,33 @@
+"""Cutting a patch of any size out of a frame, at a cost that does not depend on the size."""
+
+import math
+
+import cv2
+import numpy as np
+
+from seatrack_ros.core.boxes import Array
+from seatrack_ros.imaging.pyramid import halved
+
+
+def turning(angle: float) -> Array:
+    cosine, sine = math.cos(angle), math.sin(angle)
+    return np.array([[cosine, -sine], [sine, cosine]])
+
+
+def resampled(grey: Array, centre: Array, extent: Array, angle: float, side: int) -> Array:
+    """The region of that centre, extent and angle as a square of floats. Edges repeat outwards."""
+    # A large region is sampled twice as finely and averaged, against aliasing.
+    halvings = int(extent.max() > 1.5 * side)
+    steps = turning(angle) * extent / (side << halvings)
+    corner = centre - 0.5 - steps.sum(axis=1) * ((side << halvings) - 1) / 2
+    matrix = np.column_stack([steps, corner])
+    flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
+    size = (side << halvings,) * 2
+    patch = cv2.warpAffine(grey, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return halved(patch.astype(np.float32), halvings)
+
+
+def vertex(before: float, peak: float, after: float) -> float:
+    """How far a parabola through three neighbours peaks from the middle one."""
+    bend = before - 2 * peak + after
+    return float(min(max(0.5 * (before - after) / bend, -0.5), 0.5)) if bend < 0 else 0.0

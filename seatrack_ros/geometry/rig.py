@@ -1,0 +1,112 @@
+"""The rig file: cameras, their mounting, and blind sectors."""
+
+import re
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.parameters import changed, read_yaml
+from seatrack_ros.geometry.kinematics import OPTICAL_IN_BODY, Joint, fixed_joint, urdf_chain
+from seatrack_ros.settings import CameraSettings, Placement, SectorSettings, VesselSettings
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Rig:
+    vessel: VesselSettings
+    cameras: dict[str, CameraSettings]  # by namespace; the first is the reference for boresight
+    chains: dict[str, list[Joint]]  # from the vessel to each camera's optical frame
+    blind_sectors: list[SectorSettings]
+
+    @property
+    def joint_names(self) -> set[str]:
+        return {joint.name for chain in self.chains.values() for joint in chain if joint.name}
+
+    @property
+    def head_camera(self) -> str:
+        """The first camera that both of the head's joints move."""
+        needed = {self.vessel.head.pan_joint, self.vessel.head.tilt_joint}
+        for name, chain in self.chains.items():
+            if needed == {joint.name for joint in chain if joint.name}:
+                return name
+        raise InputError(f"no camera of the rig rides on the joints {' and '.join(sorted(needed))}")
+
+    def is_blind(self, bearing_deg: float, elevation_deg: float) -> bool:
+        return any(
+            (bearing_deg - sector.from_deg) % 360
+            <= ((sector.to_deg - sector.from_deg) % 360 or 360)
+            and elevation_deg < sector.below_deg
+            for sector in self.blind_sectors
+        )
+
+
+def load_rig(name: str | Path) -> Rig:
+    if not name:
+        raise InputError("set `rig` to a rig file")
+    document = read_yaml(path := Path(name).expanduser())
+    try:
+        return parse_rig(document, path.parent)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def parse_rig(document: dict[Any, Any], folder: Path = Path()) -> Rig:
+    rest = {
+        key: value for key, value in document.items() if key not in ("cameras", "blind_sectors")
+    }
+    listed, sectors = document.get("cameras"), document.get("blind_sectors") or []
+    if not listed or not isinstance(listed, dict):
+        raise InputError("cameras must name at least one camera, as in `cameras: {ir: {z_m: 4}}`")
+    if not isinstance(sectors, list):
+        raise InputError("blind_sectors must be a list")
+    vessel = changed(VesselSettings(), rest)
+    for axis in ("pan", "tilt"):
+        if getattr(vessel.head, f"{axis}_min_deg") >= getattr(vessel.head, f"{axis}_max_deg"):
+            raise InputError(f"head.{axis}_min_deg must be less than head.{axis}_max_deg")
+    cameras = {
+        str(n): _section(CameraSettings(), values, f"cameras.{n}") for n, values in listed.items()
+    }
+    blind = [
+        _section(SectorSettings(), values, f"blind_sectors[{k}]")
+        for k, values in enumerate(sectors)
+    ]
+    for index, sector in enumerate(blind):
+        if sector.from_deg == sector.to_deg:
+            raise InputError(f"blind_sectors[{index}] needs from_deg and to_deg that differ")
+    chains = {name: _chain(name, camera, vessel, folder) for name, camera in cameras.items()}
+    return Rig(vessel, cameras, chains, blind)
+
+
+def _section(defaults: T, values: Any, key: str) -> T:
+    if not isinstance(values, dict | None):
+        raise InputError(f"{key} must hold `key: value` pairs, not {values!r}")
+    return changed(defaults, values or {}, f"{key}.")
+
+
+def _chain(name: str, camera: CameraSettings, vessel: VesselSettings, folder: Path) -> list[Joint]:
+    if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
+        raise InputError(
+            f"cameras.{name}: the name is a ROS namespace, so use letters, digits and _"
+        )
+    if camera.link:
+        if not vessel.urdf:
+            raise InputError(f"cameras.{name}.link needs `urdf` to be set")
+        if camera.on_head or any(getattr(camera, entry.name) for entry in fields(Placement)):
+            raise InputError(f"cameras.{name}: give a link or a placement, not both")
+        return urdf_chain(folder / Path(vessel.urdf).expanduser(), vessel.frame, camera.link)
+    head, chain = vessel.head, []
+    if camera.on_head:
+        pan, tilt = (
+            1 if head.pan_positive == "left" else -1,
+            -1 if head.tilt_positive == "up" else 1,
+        )
+        chain = [
+            fixed_joint(head),
+            Joint(np.zeros(3), np.eye(3), head.pan_joint, (0, 0, pan)),
+            Joint(np.zeros(3), np.eye(3), head.tilt_joint, (0, tilt, 0)),
+        ]
+    return [*chain, fixed_joint(camera), Joint(np.zeros(3), OPTICAL_IN_BODY)]

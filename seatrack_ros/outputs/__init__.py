@@ -1,0 +1,1 @@
+"""What people and plotters are shown."""

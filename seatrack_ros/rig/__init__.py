@@ -1,1 +1,0 @@
-"""From pixels to contacts: geometry, fusion, pointing and chart-plotter output."""

@@ -1,0 +1,1 @@
+"""Synthetic seas, cameras and rigs."""

@@ -1,1 +1,0 @@
-"""Seeded, labelled synthetic sea scenes."""

@@ -1,0 +1,1 @@
+"""Every camera's tracks, joined into contacts."""

@@ -1,0 +1,253 @@
+import itertools
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pictures import BOAT, best_overlap, sea8, texture
+
+from seatrack_ros.core.boxes import Boxes
+from seatrack_ros.imaging.horizon import Horizon
+from seatrack_ros.imaging.motion import MotionMeter, moved
+from seatrack_ros.imaging.pyramid import Pyramid
+from seatrack_ros.imaging.steady_horizon import SteadyHorizon
+from seatrack_ros.pipeline import Pipeline
+from seatrack_ros.settings import band_settings
+from seatrack_ros.tracking.kalman import BoxFilter
+from seatrack_ros.tracking.many import MAX_TRACKS
+
+PERIOD_NS = 40_000_000
+
+
+class Stream:
+    """Feeds a pipeline at 25 frames a second."""
+
+    def __init__(self, **values):
+        self.pipeline, self.frame = Pipeline(band_settings("ir", values)), 0
+
+    def see(self, image, boxes=None):
+        self.frame += 1
+        return self.pipeline.track(image, 100 * 10**9 + self.frame * PERIOD_NS, boxes)
+
+    def boats(self, *boxes, **options):
+        return self.see(sea8(*boxes, seed=abs(self.frame), **options))
+
+    def given(self, boxes, score=0.95):
+        return self.see(sea8(seed=self.frame), Boxes.of(boxes, scores=score))
+
+    def lock(self, *boxes, **options):
+        return [self.boats(*boxes, **options) for _ in range(45)][-1]
+
+
+def id_on(result, box):
+    (index,) = [k for k in range(len(result.tracks)) if best_overlap(result.tracks[[k]], box) > 0.4]
+    return result.tracks.ids[index]
+
+
+def test_the_kalman_filter_learns_a_velocity_from_uneven_steps():
+    kalman, time_s = BoxFilter(np.array([0.0, 0, 20, 10])), 0
+    for step_s in [0.04, 0.12, 0.02] * 15:
+        time_s += step_s
+        kalman.predict(step_s, np.eye(3).tolist(), 5)
+        kalman.correct(np.array([30 * time_s, -5 * time_s, 20, 10]))
+    assert [kalman.x.velocity, kalman.y.velocity] == pytest.approx([30, -5], abs=0.6)
+
+
+def test_a_dim_steady_target_is_confirmed_and_a_bright_second_is_not():
+    stream, whitecap = Stream(), [40, 200, 20, 8]
+    results = [
+        stream.given([BOAT, whitecap][: 2 if k < 25 else 1], [0.4, 0.75][: 2 if k < 25 else 1])
+        for k in range(50)
+    ]
+    assert best_overlap(results[-1].tracks, BOAT) > 0.9
+    assert not any(best_overlap(result.tracks, whitecap) for result in results)
+
+
+@pytest.mark.parametrize("row", [92, 255, 420, 690])
+@pytest.mark.parametrize("first", range(6, 11))
+def test_a_clear_new_target_anywhere_on_the_water_is_confirmed_in_half_a_second(row, first):
+    stream, box = Stream(), [60, row, 44, 16]
+    for k in range(first + 13):
+        result = stream.boats(*[box] * (k >= first), shape=(720, 256))
+    assert best_overlap(result.tracks, box) > 0.5
+
+
+def test_the_horizon_clings_to_its_edge_between_surveys():
+    stream, picture = Stream(tracking={"camera_motion": False}), sea8(shape=(300, 320))
+    rows = [stream.see(picture[2 * k :][:256]).horizon.left + 2 * k for k in range(15)]
+    assert rows == pytest.approx([100] * 15, abs=1)
+
+
+def test_a_target_that_darts_off_keeps_its_id():
+    stream = Stream()
+    for k in range(32):
+        result = stream.given([box := [20 + 13 * max(k - 15, 0), 130, 44, 16]])
+    assert id_on(result, box) == 1
+
+
+def test_weak_boxes_keep_a_track_but_start_none():
+    stream, other = Stream(), BOAT + (0, 60, 0, 0)
+    first = [stream.given([BOAT]) for _ in range(12)][-1]
+    later = [stream.given([BOAT, other], 0.08) for _ in range(50)][-1]
+    assert later.tracks.ids.tolist() == first.tracks.ids.tolist() == [1]
+
+
+def test_a_filter_carries_a_track_that_the_detector_misses_and_then_it_coasts():
+    stream = Stream()
+    for k in range(40):
+        box = BOAT + (k, 0, 0, 0)
+        result = stream.see(sea8(box, seed=k), Boxes.of([box] if k < 15 else [], scores=0.95))
+        if 15 <= k < 26:
+            assert best_overlap(result.tracks, box) > 0.8
+    assert (len(result.tracks), result.predictions.ids.tolist()) == (0, [1])
+
+
+def test_a_click_on_a_track_takes_its_id_and_is_not_reported_twice():
+    stream, other = Stream(), BOAT + (-100, 40, 0, 0)
+    chosen = id_on(stream.lock(BOAT, other), BOAT)
+    stream.pipeline.designate_at(BOAT[:2] + 10)
+    result = stream.lock(BOAT, other)
+    assert (result.designated, id_on(result, BOAT), len(result.tracks)) == (chosen, chosen, 2)
+
+
+def test_ids_survive_a_crossing():
+    stream, ids = Stream(), []
+    for k in range(130):
+        left, right = [40 + 1.5 * k, 130, 44, 16], [240 - 1.5 * k, 134, 36, 18]
+        result = stream.boats(left, right)
+        if k in (40, 129):
+            ids.append((id_on(result, left), id_on(result, right)))
+    assert ids[0] == ids[1]
+
+
+def test_the_id_survives_a_two_second_occlusion():
+    stream, ids = Stream(), set()
+    for k in range(130):
+        box, hidden = [20 + 1.5 * k, 130, 44, 16], 50 <= k < 100
+        result = stream.boats(*[box] * (not hidden))
+        ids |= set(result.tracks.ids)
+        if 52 < k < 100:
+            assert (len(result.tracks), len(result.predictions)) == (0, 1)
+    assert ids == {id_on(result, box)}
+
+
+def test_ids_survive_a_sudden_pan_of_30_pixels_a_frame():
+    stream, boats = Stream(), np.array([[30.0, 130, 44, 16], [95, 134, 44, 16]])
+    before = stream.lock(*boats, shape=(256, 640))
+    for k in range(1, 14):
+        after = stream.boats(*(boats + (30 * k, 0, 0, 0)), shape=(256, 640))
+    assert [id_on(after, box + (390, 0, 0, 0)) for box in boats] == [
+        id_on(before, box) for box in boats
+    ]
+
+
+def test_sift_gives_the_old_ids_back_when_two_targets_change_places_unseen():
+    stream, places = Stream(), np.array([[100.0, 120, 56, 30], [110, 165, 56, 30]])
+
+    def show(order):
+        picture = sea8(seed=stream.frame)
+        for seed, (x, y, width, height) in zip(order, places.astype(int), strict=False):
+            picture[y : y + height, x : x + width] = texture(seed, (height, width), grain=7)
+        return stream.see(picture, Boxes.of(places[: len(order)], scores=0.95))
+
+    before = [show([1, 2]) for _ in range(20)][-1]
+    assert not [show([]) for _ in range(90)][-1].predictions.ids.size
+    after = [show([2, 1]) for _ in range(20)][-1]
+    assert [id_on(after, box) for box in places] == [id_on(before, box) for box in places[::-1]]
+
+
+@pytest.mark.parametrize("step", [(4, 0), (-4, 0), (0, 3), (0, -3)])
+def test_a_target_that_leaves_is_reported_lost(step):
+    stream = Stream()
+    for k in range(70):
+        box = BOAT + (*np.multiply(step, k), 0, 0)
+        result = stream.given([box])
+        for boxes in (result.tracks, result.predictions):
+            assert (boxes.xywh >= 0).all() and (
+                boxes.xywh[:, :2] + boxes.xywh[:, 2:] <= (320.01, 256.01)
+            ).all()
+        assert k != 15 or len(result.tracks) == 1
+    assert len(result.tracks) + len(result.predictions) == 0
+
+
+@pytest.mark.parametrize("method", ["guided", "paper"])
+def test_black_frames_after_a_lock_end_it(method):
+    stream = Stream(method=method)
+    stream.lock(BOAT)
+    results = [stream.see(np.zeros((256, 320), np.uint8)) for _ in range(500)]
+    assert not any(len(result.tracks) for result in results[2:])
+    assert not len(results[-1].predictions)
+
+
+@pytest.mark.parametrize("stamp", [0, 5 * 10**9])
+def test_zero_or_repeated_stamps_still_track(stamp):
+    pipeline = Pipeline(band_settings("ir"))
+    results = [pipeline.track(sea8(BOAT, seed=k), stamp) for k in range(45)]
+    assert best_overlap(results[-1].tracks, BOAT) > 0.5
+
+
+numbers = st.floats(-50, 400) | st.sampled_from([0, np.nan, np.inf, 1e30, 1e-9])
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(
+        st.tuples(
+            st.integers(-(10**9), 10**9),
+            st.lists(st.tuples(*[numbers] * 5), max_size=4),
+            st.integers(1, 6),
+        ),
+        max_size=8,
+    )
+)
+def test_any_stamps_and_boxes_give_finite_bounded_tracks(steps):
+    pipeline, stamp, seeds = (
+        Pipeline(band_settings("ir", {"tracking.confirm_s": 0})),
+        10**11,
+        itertools.count(),
+    )
+    for jump, rows, repeats in steps:
+        table, stamp = np.reshape(rows, (-1, 5)), stamp + 2 * jump
+        for _ in range(repeats):
+            result = pipeline.track(
+                sea8(seed=next(seeds)), stamp, Boxes.of(table[:, :4], scores=table[:, 4])
+            )
+            both = Boxes.join([result.tracks, result.predictions])
+            assert np.isfinite(both.xywh).all() and np.isfinite(both.scores).all()
+            assert len(set(both.ids)) == len(both) <= MAX_TRACKS
+
+
+def test_a_shrinking_box_and_a_gap_stay_finite():
+    stream = Stream()
+    for k in range(150):
+        stream.frame += 12 * (k == 100)
+        result = stream.given([[100, 130, 90 * 0.97**k, 40 * 0.97**k]])
+        assert np.isfinite(result.tracks.xywh).all() and (result.tracks.xywh[:, 2:] > 0).all()
+        assert not 12 < k < 105 or result.tracks.ids.tolist() == [1]
+
+
+def test_camera_motion_follows_the_coast_and_not_the_waves():
+    coast, waves, meter = texture(1, (512, 640), 10), texture(2, (512, 640), 10), MotionMeter()
+    truth = cv2.getRotationMatrix2D((320, 200), 1.5, 1.02) + [[0, 0, 12], [0, 0, -3]]
+    for matrix, drift in ((np.eye(3)[:2], 0), (truth, 9)):
+        picture = np.vstack([coast[:200], np.roll(waves, drift, axis=1)[200:]])
+        motion = meter.measure(Pyramid(cv2.warpAffine(picture, matrix, (640, 512))))
+        meter.renew(Horizon(200, 200), np.zeros((0, 4)), None)
+    point = np.array([[500.0, 210]])
+    assert moved(motion, point)[0] == pytest.approx(truth @ (500, 210, 1), abs=0.7)
+
+
+def test_the_horizon_is_smoothed_held_briefly_and_then_none():
+    steady, rng = SteadyHorizon(), np.random.default_rng(0)
+
+    def update(seen):
+        steady.carry(np.zeros((256, 320), np.uint8), np.eye(3), 0.04)
+        steady.correct(seen, 320)
+        return steady.line
+
+    rows = [update(Horizon(*rng.normal(100, 1, 2), 0.8)).left for _ in range(200)]
+    assert np.std(rows) < 0.65
+    held = [update(None) for _ in range(15)]
+    assert held[0].left == pytest.approx(100, abs=2)
+    assert held[-1] is None
