@@ -13,7 +13,7 @@ from vision_msgs.msg import Detection2DArray, Detection3DArray
 
 from benchmarks.context import Context, table
 from benchmarks.speed import SIZES, clip
-from seatrack_ros.nodes.shell import messages
+from seatrack_ros.nodes.base import messages
 from seatrack_ros.recordings.messages import stamp_ns
 from tools.local_ros import NodeProcess, keep_ros_on_this_host
 

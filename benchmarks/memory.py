@@ -14,7 +14,7 @@ from vision_msgs.msg import Detection2DArray
 
 from benchmarks.context import Context, table
 from benchmarks.live import MEMORY, resident_mb
-from seatrack_ros.nodes.shell import messages
+from seatrack_ros.nodes.base import messages
 from seatrack_ros.simulation.presets import sea_scene
 from tools.local_ros import NodeProcess, keep_ros_on_this_host
 

@@ -54,10 +54,10 @@ class Pipeline:
         frame's pixels to this one's, replaces the measured camera motion.
         """
         image = standardised(image)
-        elapsed_s = self._clock.tick(stamp_ns)
-        if elapsed_s is None or (self._last and self._last.grey.shape != image.shape[:2]):
+        tick = self._clock.tick(stamp_ns)
+        if tick.restarted or (self._last and self._last.grey.shape != image.shape[:2]):
             self.reset()
-        elapsed_s = min(elapsed_s or 0.0, 1e4)
+        elapsed_s = tick.elapsed_s
         grey = self._tone.grey(image, elapsed_s)
         # Tracking looks back at this frame, and a caller may reuse its buffer.
         grey = grey.copy() if grey is image else grey

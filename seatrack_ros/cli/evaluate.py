@@ -5,13 +5,13 @@ from pathlib import Path
 
 from seatrack_ros.cli.options import SOURCE_HELP, add_band_options, settings_from
 from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.evaluation.paired import fuse_bag, report_contacts
 from seatrack_ros.evaluation.report import SampleFrames, print_table, write_report
 from seatrack_ros.evaluation.trials import FollowerTrial, MethodTrial, Trial
 from seatrack_ros.geometry.rig import load_rig
 from seatrack_ros.recordings.labels import Labels
 from seatrack_ros.recordings.mot import read_mot
-from seatrack_ros.recordings.recording import NANOSECONDS
 from seatrack_ros.recordings.sources import open_source
 from seatrack_ros.recordings.truth import load_truth, read_labels, usual_labels
 from seatrack_ros.recordings.vot import read_attributes

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,39 +11,52 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
 NO_ID = -1
+NO_KIND = ""
+KINDS = ("ship", "boat", "sail", "paddle", "buoy")
 
 
 @dataclass(frozen=True, eq=False)
 class Boxes:
-    """The boxes of one frame, each with an identity and a score."""
+    """The boxes of one frame, each with an identity, a score and a kind."""
 
     xywh: Array
     ids: Array
-    scores: Array
+    scores: Array  # that it is a target
+    kinds: Array  # of str: one of KINDS, a user's own, or NO_KIND
+    kind_scores: Array  # that it is of that kind, if it is a target
 
     @classmethod
-    def of(cls, xywh: ArrayLike = (), ids: ArrayLike = NO_ID, scores: ArrayLike = 1.0) -> Boxes:
+    def of(
+        cls,
+        xywh: ArrayLike = (),
+        ids: ArrayLike = NO_ID,
+        scores: ArrayLike = 1.0,
+        kinds: ArrayLike = NO_KIND,
+        kind_scores: ArrayLike = 1.0,
+    ) -> Boxes:
         rows = np.array(xywh, dtype=float).reshape(-1, 4)
-        return cls(rows, np.full(len(rows), ids, np.int64), np.full(len(rows), scores, float))
+        return cls(
+            rows,
+            np.full(len(rows), ids, np.int64),
+            np.full(len(rows), scores, float),
+            np.full(len(rows), kinds, object),
+            np.full(len(rows), kind_scores, float),
+        )
 
     @classmethod
     def join(cls, parts: Iterable[Boxes]) -> Boxes:
-        parts = list(parts) or [cls.of()]
-        return cls(
-            np.concatenate([part.xywh for part in parts]),
-            np.concatenate([part.ids for part in parts]),
-            np.concatenate([part.scores for part in parts]),
-        )
+        columns = zip(*(vars(part).values() for part in list(parts) or [cls.of()]), strict=True)
+        return cls(*map(np.concatenate, columns))
 
     def __len__(self) -> int:
         return len(self.xywh)
 
     def __getitem__(self, chosen: Any) -> Boxes:
-        return Boxes(self.xywh[chosen], self.ids[chosen], self.scores[chosen])
+        return Boxes(*(column[chosen] for column in vars(self).values()))
 
     def rounded(self) -> Boxes:
         """At the precision of result files, so that a topic and a file hold the same figures."""
-        return Boxes(self.xywh.round(2), self.ids, self.scores.round(4))
+        return replace(self, xywh=self.xywh.round(2), scores=self.scores.round(4))
 
 
 def centres(xywh: Array) -> Array:

@@ -9,6 +9,7 @@ import cv2
 
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.evaluation.contacts import ContactScores
 from seatrack_ros.evaluation.report import SampleFrames, print_table, write_pages
 from seatrack_ros.geometry.rig import Rig
@@ -16,7 +17,6 @@ from seatrack_ros.geometry.state import RigState
 from seatrack_ros.outputs.plan import plan_picture, plan_shapes
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.recordings.bags import Bag
-from seatrack_ros.recordings.recording import NANOSECONDS
 from seatrack_ros.recordings.sources import open_source
 from seatrack_ros.recordings.truth import load_truth
 from seatrack_ros.settings import FusionSettings, Settings

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from seatrack_ros.core.boxes import Boxes, iou
+from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.evaluation.following import Following, following
 from seatrack_ros.evaluation.identity_metrics import (
     false_tracks_a_minute,
@@ -14,7 +15,6 @@ from seatrack_ros.evaluation.identity_metrics import (
 from seatrack_ros.evaluation.paper_metrics import FrameMetrics, PaperTotals, frame_metrics, share
 from seatrack_ros.evaluation.precision import MATCH_IOU, average_precision, judge, on_ignored
 from seatrack_ros.recordings.labels import Labels
-from seatrack_ros.recordings.recording import NANOSECONDS
 
 
 @dataclass

@@ -10,7 +10,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 
 from seatrack_ros.core.errors import BadFrame
-from seatrack_ros.nodes.shell import WALL_CLOCK, message_class
+from seatrack_ros.nodes.base import WALL_CLOCK, message_class
 from seatrack_ros.recordings.messages import COMPRESSED_IMAGE, IMAGE, OUR_PICTURES
 from seatrack_ros.settings import InputSettings
 

@@ -12,7 +12,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.evaluation.contacts import Members
-from seatrack_ros.nodes.shell import messages, status
+from seatrack_ros.nodes.base import messages, status
 from seatrack_ros.outputs.plan import Shape
 from seatrack_ros.recordings.messages import TARGET_CLASS
 from seatrack_ros.world.snapshot import Report, Situation

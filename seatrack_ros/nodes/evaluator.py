@@ -8,15 +8,15 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray
 from std_msgs.msg import UInt64
 
+from seatrack_ros.nodes.base import LATCHED, WALL_CLOCK, BaseNode, run_node, status
 from seatrack_ros.nodes.film import Film
 from seatrack_ros.nodes.judges import BandJudge, ContactJudge, Figures
-from seatrack_ros.nodes.shell import LATCHED, WALL_CLOCK, Shell, run_node, status
 from seatrack_ros.settings import EvaluatorSettings
 
 _LINGER_S = 3.0  # for answers still on their way when the player ends
 
 
-class Evaluator(Shell[EvaluatorSettings]):
+class Evaluator(BaseNode[EvaluatorSettings]):
     def __init__(self) -> None:
         super().__init__("evaluator", lambda _: EvaluatorSettings())
         settings = self.settings

@@ -12,22 +12,22 @@ from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection2DArray, Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
+from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.geometry.rig import load_rig
 from seatrack_ros.imaging.horizon import Horizon
 from seatrack_ros.nodes import contact_messages
+from seatrack_ros.nodes.base import LATCHED, WALL_CLOCK, BaseNode, messages, run_node
 from seatrack_ros.nodes.rig_feed import fed_state
-from seatrack_ros.nodes.shell import LATCHED, WALL_CLOCK, Shell, messages, run_node
 from seatrack_ros.outputs.nmea import Plotter
 from seatrack_ros.outputs.plan import plan_picture, plan_shapes
 from seatrack_ros.pipeline import first_id_now
 from seatrack_ros.recordings.messages import read_detections, stamp_s
-from seatrack_ros.recordings.recording import NANOSECONDS
 from seatrack_ros.settings import FusionSettings
 from seatrack_ros.world.fusion import Fusion
 from seatrack_ros.world.snapshot import Situation
 
 
-class FusionNode(Shell[FusionSettings]):
+class FusionNode(BaseNode[FusionSettings]):
     def __init__(self) -> None:
         super().__init__("fusion", lambda _: FusionSettings())
         self._rig, nmea = load_rig(self.settings.rig), self.settings.nmea

@@ -16,10 +16,11 @@ from vision_msgs.msg import Detection2DArray
 
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import InputError
-from seatrack_ros.nodes.shell import LATCHED, Shell, message_class, messages, run_node, stopping
+from seatrack_ros.core.stream_time import NANOSECONDS
+from seatrack_ros.nodes.base import LATCHED, BaseNode, message_class, messages, run_node, stopping
 from seatrack_ros.recordings.bags import Bag
 from seatrack_ros.recordings.messages import stamp_ns
-from seatrack_ros.recordings.recording import NANOSECONDS, Frame
+from seatrack_ros.recordings.recording import Frame
 from seatrack_ros.recordings.sources import open_source
 from seatrack_ros.recordings.truth import find_truth
 from seatrack_ros.settings import PlayerSettings
@@ -31,7 +32,7 @@ _SETTLE_S = 1.0  # Listeners find each other at about the time that they find th
 class Stream:
     """One camera of the source, and its topics."""
 
-    def __init__(self, node: Shell[PlayerSettings], band: str, topic: str) -> None:
+    def __init__(self, node: BaseNode[PlayerSettings], band: str, topic: str) -> None:
         settings, prefix = node.settings, f"{band}/" if band else ""
         self.band = band or node.get_namespace().rpartition("/")[2]
         self.recording = open_source(settings.source, topic, self.band, settings.fps)
@@ -68,7 +69,7 @@ class Stream:
             self.awaited_ns = -1
 
 
-class Player(Shell[PlayerSettings]):
+class Player(BaseNode[PlayerSettings]):
     def __init__(self) -> None:
         super().__init__("player", lambda _: PlayerSettings())
         if not self.settings.source:

@@ -11,16 +11,16 @@ from std_srvs.srv import SetBool
 from vision_msgs.msg import Detection3DArray
 
 from seatrack_ros.control.pointing import Bearing, Pointer
+from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.geometry.rig import load_rig
+from seatrack_ros.nodes.base import WALL_CLOCK, BaseNode, run_node
 from seatrack_ros.nodes.contact_messages import PLAN_FRAME
 from seatrack_ros.nodes.rig_feed import fed_state
-from seatrack_ros.nodes.shell import WALL_CLOCK, Shell, run_node
 from seatrack_ros.recordings.messages import numeric_id, stamp_s
-from seatrack_ros.recordings.recording import NANOSECONDS
 from seatrack_ros.settings import PointingSettings
 
 
-class Pointing(Shell[PointingSettings]):
+class Pointing(BaseNode[PointingSettings]):
     def __init__(self) -> None:
         super().__init__("pointing", lambda _: PointingSettings())
         rig = load_rig(self.settings.rig)

@@ -6,14 +6,14 @@ import numpy as np
 from sensor_msgs.msg import Image, JointState
 from vision_msgs.msg import Detection2DArray
 
+from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.geometry.rig import load_rig
-from seatrack_ros.nodes.shell import Shell, messages, run_node
-from seatrack_ros.recordings.recording import NANOSECONDS
+from seatrack_ros.nodes.base import BaseNode, messages, run_node
 from seatrack_ros.settings import SimulatorSettings
 from seatrack_ros.simulation.simulated_rig import SimulatedRig
 
 
-class Simulator(Shell[SimulatorSettings]):
+class Simulator(BaseNode[SimulatorSettings]):
     def __init__(self) -> None:
         super().__init__("simulator", lambda _: SimulatorSettings())
         rig = load_rig(self.settings.rig)

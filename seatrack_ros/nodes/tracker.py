@@ -20,10 +20,10 @@ from seatrack_ros.core.errors import InputError
 from seatrack_ros.geometry.rig import load_rig
 from seatrack_ros.imaging.decoding import decode_message
 from seatrack_ros.imaging.horizon import Horizon
+from seatrack_ros.nodes.base import WALL_CLOCK, BaseNode, messages, run_node
 from seatrack_ros.nodes.camera_link import CameraLink, Unpack
 from seatrack_ros.nodes.newest import NewestWins
 from seatrack_ros.nodes.rig_feed import fed_state
-from seatrack_ros.nodes.shell import WALL_CLOCK, Shell, messages, run_node
 from seatrack_ros.outputs.overlay import annotated
 from seatrack_ros.pipeline import Pipeline, first_id_now
 from seatrack_ros.recordings.messages import read_detections, stamp_ns, stamp_s
@@ -32,7 +32,7 @@ from seatrack_ros.settings import Settings, band_settings
 _UNPAIRED = 30  # frames kept while another node works out their boxes
 
 
-class Tracker(Shell[Settings]):
+class Tracker(BaseNode[Settings]):
     def __init__(self) -> None:
         super().__init__("tracker", lambda given: band_settings(given.get("band", Settings.band)))
         cv2.setNumThreads(self.settings.guided.threads)  # Spare threads would fight other bands'.

@@ -12,6 +12,7 @@ from typing import Any
 from rosbags.highlevel import AnyReader
 
 from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.imaging.decoding import decode_message
 from seatrack_ros.recordings.message_types import typestore
 from seatrack_ros.recordings.messages import (
@@ -23,7 +24,7 @@ from seatrack_ros.recordings.messages import (
     OUR_PICTURES,
     stamp_ns,
 )
-from seatrack_ros.recordings.recording import NANOSECONDS, Frame, Recording, log
+from seatrack_ros.recordings.recording import Frame, Recording, log
 from seatrack_ros.recordings.salvage import salvage
 
 

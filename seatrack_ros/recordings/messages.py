@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from seatrack_ros.core.boxes import NO_ID, Array, Boxes, around, centres
+from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.imaging.decoding import image_fields
-from seatrack_ros.recordings.recording import NANOSECONDS
 
 IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"

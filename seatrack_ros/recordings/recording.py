@@ -11,8 +11,8 @@ from tqdm import tqdm
 
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import BadFrame, InputError
+from seatrack_ros.core.stream_time import NANOSECONDS
 
-NANOSECONDS = 1_000_000_000
 log = logging.getLogger("seatrack")
 
 

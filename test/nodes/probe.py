@@ -10,7 +10,7 @@ from rclpy.parameter import Parameter
 from sensor_msgs.msg import CompressedImage, Image
 from vision_msgs.msg import Detection2DArray
 
-from seatrack_ros.nodes.shell import messages
+from seatrack_ros.nodes.base import messages
 from seatrack_ros.recordings.messages import read_detections
 
 

@@ -17,7 +17,7 @@ from vision_msgs.msg import Detection2DArray, Detection3DArray
 from visualization_msgs.msg import Marker, MarkerArray
 
 from seatrack_ros.core.boxes import Boxes
-from seatrack_ros.nodes.shell import LATCHED, messages
+from seatrack_ros.nodes.base import LATCHED, messages
 from seatrack_ros.recordings.messages import read_detections, stamp_s
 from seatrack_ros.recordings.sources import open_source
 from tools.demo import run_nodes

@@ -16,7 +16,7 @@ from vision_msgs.msg import Detection2D, Detection2DArray
 
 from seatrack_ros.core.boxes import Boxes
 from seatrack_ros.imaging.decoding import decode_message
-from seatrack_ros.nodes.shell import messages
+from seatrack_ros.nodes.base import messages
 from seatrack_ros.outputs.overlay import HORIZON, TARGET_KEYPOINT
 
 EVERY_ROW = {"guided.scan_in_turn": False}

@@ -2,6 +2,7 @@
 
 import array
 import importlib
+import re
 import signal
 import sys
 import threading
@@ -62,7 +63,13 @@ def status(
     return DiagnosticStatus(level=level, name=name, message=text, values=pairs)
 
 
-class Shell(Node, Generic[S]):
+def level_of(problem: str, failed: bool) -> bytes:
+    if failed:
+        return DiagnosticStatus.ERROR
+    return DiagnosticStatus.WARN if problem else DiagnosticStatus.OK
+
+
+class BaseNode(Node, Generic[S]):
     def __init__(self, name: str, defaults: Callable[[Mapping[str, Any]], S]) -> None:
         """`defaults` may look at the values given at the start, as a band's defaults do."""
         super().__init__(name)
@@ -89,14 +96,21 @@ class Shell(Node, Generic[S]):
         while not stopping.is_set() and not done():
             self._spinner.spin_once(step_s)
 
-    def diagnose(self, problem: str, values: Mapping[str, Any]) -> None:
-        """Publish this node's state on /diagnostics, and log a problem when it is new."""
-        if problem and problem != self._problem:
-            self.get_logger().warning(problem)
-        self._problem = problem
+    def diagnose(self, problem: str, values: Mapping[str, Any], failed: bool = False) -> None:
+        """Publish this node's state on /diagnostics, and log a problem when it is new.
+
+        A problem is a warning, or an error if the node has `failed` to do its job.
+        """
+        gist = re.sub(r"[\d.]+", "", problem)  # Counts change with every report.
+        if problem and gist != self._problem:
+            if failed:
+                self.get_logger().error(problem)
+            else:
+                self.get_logger().warning(problem)
+        self._problem = gist
         publisher = self._diagnostics or self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._diagnostics = publisher
-        level = DiagnosticStatus.WARN if problem else DiagnosticStatus.OK
+        level = level_of(problem, failed)
         report = DiagnosticArray(
             status=[status(self.get_fully_qualified_name(), problem or "OK", values, level)]
         )
@@ -114,7 +128,7 @@ class Shell(Node, Generic[S]):
         return SetParametersResult(successful=True)
 
 
-def run_node(build: Callable[[], Shell[Any]]) -> int:
+def run_node(build: Callable[[], BaseNode[Any]]) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
     try:

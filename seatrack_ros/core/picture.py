@@ -1,0 +1,9 @@
+"""What a calibration must be checked against."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class PictureFormat:
+    size: tuple[int, int]  # width and height
+    rectified: bool = False  # Its lens distortion has been taken out already.

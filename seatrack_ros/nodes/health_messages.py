@@ -1,0 +1,27 @@
+"""A camera's health, and the picture that its boxes refer to, as a DiagnosticStatus."""
+
+from typing import Any
+
+from seatrack_ros.core.health import Health, State
+from seatrack_ros.core.picture import PictureFormat
+from seatrack_ros.nodes.base import level_of, status
+
+
+def health_message(camera: str, health: Health, picture: PictureFormat | None = None) -> Any:
+    values: dict[str, Any] = {"state": health.state.value}
+    if picture:
+        values["width"], values["height"] = picture.size
+        values["rectified"] = str(picture.rectified).lower()
+    return status(camera, health.cause, values, level_of(health.cause, not health.watching))
+
+
+def read_health(message: Any) -> tuple[Health, PictureFormat | None]:
+    values = {pair.key: pair.value for pair in message.values}
+    try:
+        health = Health(State(values["state"]), message.message)
+        if "width" not in values:
+            return health, None
+        size = int(values["width"]), int(values["height"])
+    except (KeyError, ValueError):
+        return Health(State.SILENT, "its `health` message cannot be read"), None
+    return health, PictureFormat(size, values.get("rectified") == "true")
