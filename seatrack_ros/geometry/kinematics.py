@@ -46,6 +46,13 @@ def pose(chain: list[Joint], angles: Mapping[str, float]) -> tuple[Array, Array]
     return position, rotation
 
 
+def upright_turns(up: Array) -> int:
+    """The turns of `np.rot90` that bring `up`, a vector of the optical frame, to the top."""
+    if np.hypot(up[0], up[1]) < 0.05:
+        return 0
+    return round(np.arctan2(up[0], -up[1]) / (np.pi / 2)) % 4
+
+
 def urdf_chain(path: Path, base: str, tip: str) -> list[Joint]:
     try:
         root = ElementTree.fromstring(read_text(path).strip())

@@ -9,7 +9,14 @@ import numpy as np
 
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.parameters import changed, read_yaml
-from seatrack_ros.geometry.kinematics import OPTICAL_IN_BODY, Joint, fixed_joint, urdf_chain
+from seatrack_ros.geometry.kinematics import (
+    OPTICAL_IN_BODY,
+    Joint,
+    fixed_joint,
+    pose,
+    upright_turns,
+    urdf_chain,
+)
 from seatrack_ros.settings import CameraSettings, Placement, SectorSettings, VesselSettings
 
 T = TypeVar("T")
@@ -34,6 +41,11 @@ class Rig:
             if needed == {joint.name for joint in chain if joint.name}:
                 return name
         raise InputError(f"no camera of the rig rides on the joints {' and '.join(sorted(needed))}")
+
+    def quarter_turns(self, camera: str) -> int:
+        """The turns, as `np.rot90` counts them, that make the camera's picture upright."""
+        _, rotation = pose(self.chains[camera], dict.fromkeys(self.joint_names, 0.0))
+        return upright_turns(rotation[2])
 
     def is_blind(self, bearing_deg: float, elevation_deg: float) -> bool:
         return any(

@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.picture import PictureFormat
 from seatrack_ros.geometry.kinematics import fixed_joint, pose, turned
 from seatrack_ros.geometry.optics import Optics
 from seatrack_ros.geometry.rig import Rig
@@ -108,7 +109,9 @@ class RigState:
             angles[name] = float(angle[0])
         return CameraPose(*pose(chain, angles), self.attitude(time_s))
 
-    def picture_motion(self, camera: str, before_s: float, after_s: float) -> Array | None:
+    def picture_motion(
+        self, camera: str, before_s: float, after_s: float, picture: PictureFormat | None = None
+    ) -> Array | None:
         """How pixels moved between two frames; None unless the sensors see all of the motion."""
         try:
             matrix = self.optics(camera).matrix
