@@ -5,10 +5,10 @@ from typing import Any
 
 import cv2
 import numpy as np
-import onnxruntime
 
 from benchmarks.context import Context
 from seatrack_ros.core.boxes import Array, Boxes, around
+from seatrack_ros.detection.runtime import onnxruntime
 from seatrack_ros.following.follower import Sighting
 
 _SIDE, _BOAT = 416, 8

@@ -1,7 +1,6 @@
 """One band: a frame in, tracks out."""
 
 import itertools
-import time
 from dataclasses import replace
 
 import numpy as np
@@ -27,11 +26,6 @@ from seatrack_ros.methods import METHODS
 from seatrack_ros.result import Result
 from seatrack_ros.settings import Settings
 from seatrack_ros.tracking.many import MAX_TRACKS, Step
-
-
-def first_id_now() -> int:
-    """A first id from the clock, so that a restarted node repeats none of the last 11 days."""
-    return int(time.time()) % 1_000_000 * 1000 + 1
 
 
 class Pipeline:

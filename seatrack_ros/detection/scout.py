@@ -4,10 +4,9 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import onnxruntime
-
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import InputError
+from seatrack_ros.detection.runtime import CPU, open_session
 from seatrack_ros.detection.scout_input import STRIDE, network_input
 
 FORMAT, VERSION = "seatrack-scout", 1
@@ -35,28 +34,15 @@ class Calibration:
 
 
 class Scout:
-    def __init__(
-        self, path: Path, provider: str = "CPUExecutionProvider", threads: int = 1
-    ) -> None:
-        if provider not in (providers := onnxruntime.get_available_providers()):
-            raise InputError(
-                f"scout.provider is {provider}; this machine has {', '.join(providers)}"
-            )
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.enable_mem_pattern = False  # It keeps a plan for each size, and sizes vary.
-        options.log_severity_level = 4
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    def __init__(self, path: Path, provider: str = CPU, threads: int = 1) -> None:
+        self._session = open_session(path, provider, threads)
         try:
-            self._session = onnxruntime.InferenceSession(path.read_bytes(), options, [provider])
             stored = json.loads(self._session.get_modelmeta().custom_metadata_map[FORMAT])
             if (version := stored.pop("version")) == VERSION:
                 self.calibration = Calibration(
                     **{key: float(value) for key, value in stored.items()}
                 )
-        except OSError as error:
-            raise InputError(f"cannot read the scout {path}: {error.strerror}") from error
-        except Exception as error:  # The runtime's errors share no base class.
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise InputError(f"{path} is not a seatrack scout, or is damaged") from error
         if version != VERSION:
             raise InputError(f"{path} has format version {version}; this release reads {VERSION}")

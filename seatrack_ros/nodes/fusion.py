@@ -12,6 +12,7 @@ from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection2DArray, Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
+from seatrack_ros.core.ids import first_id_now
 from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.geometry.rig import load_rig
 from seatrack_ros.imaging.horizon import Horizon
@@ -20,7 +21,6 @@ from seatrack_ros.nodes.base import LATCHED, WALL_CLOCK, BaseNode, messages, run
 from seatrack_ros.nodes.rig_feed import fed_state
 from seatrack_ros.outputs.nmea import Plotter
 from seatrack_ros.outputs.plan import plan_picture, plan_shapes
-from seatrack_ros.pipeline import first_id_now
 from seatrack_ros.recordings.messages import read_detections, stamp_s
 from seatrack_ros.settings import FusionSettings
 from seatrack_ros.world.fusion import Fusion

@@ -17,6 +17,7 @@ from vision_msgs.msg import Detection2D, Detection2DArray
 
 from seatrack_ros.core.boxes import Boxes
 from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.ids import first_id_now
 from seatrack_ros.geometry.rig import load_rig
 from seatrack_ros.imaging.decoding import decode_message
 from seatrack_ros.imaging.horizon import Horizon
@@ -25,7 +26,7 @@ from seatrack_ros.nodes.camera_link import CameraLink, Unpack
 from seatrack_ros.nodes.newest import NewestWins
 from seatrack_ros.nodes.rig_feed import fed_state
 from seatrack_ros.outputs.overlay import annotated
-from seatrack_ros.pipeline import Pipeline, first_id_now
+from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.recordings.messages import read_detections, stamp_ns, stamp_s
 from seatrack_ros.settings import Settings, band_settings
 

@@ -1,18 +1,11 @@
 """Deciding which box belongs to which track."""
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from seatrack_ros.core.boxes import Array, Boxes, centres, iou
 from seatrack_ros.tracking.track import Track, boxes_of
 
 _GATE = 14.0  # squared Mahalanobis distance that holds 99.9% of true pairs
-
-
-def assign(costs: Array, limit: float) -> list[tuple[int, int]]:
-    """The cheapest pairing of rows and columns, where leaving a pair apart costs `limit`."""
-    rows, columns = linear_sum_assignment(np.minimum(costs, limit))
-    return [(int(r), int(c)) for r, c in zip(rows, columns, strict=True) if costs[r, c] < limit]
 
 
 def pairing_costs(tracks: list[Track], found: Boxes) -> Array:

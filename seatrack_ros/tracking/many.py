@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from seatrack_ros.bof.sift import Keypoints
+from seatrack_ros.core.assignment import assign
 from seatrack_ros.core.boxes import Array, Boxes, areas, clipped, iou, share_inside
 from seatrack_ros.following.follower import Follower
 from seatrack_ros.imaging.horizon import Horizon
 from seatrack_ros.imaging.motion import moved
 from seatrack_ros.settings import Settings
-from seatrack_ros.tracking.association import assign, common_jolt, pairing_costs
+from seatrack_ros.tracking.association import common_jolt, pairing_costs
 from seatrack_ros.tracking.identities import Describe, former_self, look_in_turn, note_crossings
 from seatrack_ros.tracking.kalman import Box, BoxFilter
 from seatrack_ros.tracking.track import Track, boxes_of
