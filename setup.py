@@ -20,6 +20,7 @@ setup(
         (f"share/{NAME}/config", glob("config/*.*")),
     ],
     install_requires=[
+        "av>=14",
         "jinja2",
         "matplotlib",
         "motrics>=0.3,<0.4",

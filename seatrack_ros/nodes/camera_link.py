@@ -43,6 +43,12 @@ class CameraLink:
         self._match()
         node.create_timer(0.2, self._match, clock=WALL_CLOCK)
 
+    @property
+    def publishers(self) -> list[str]:
+        """The nodes that publish the chosen topic, a name for each publisher."""
+        found = self._node.get_publishers_info_by_topic(self._subscription.topic_name)
+        return sorted(f"{p.node_namespace.rstrip('/')}/{p.node_name}" for p in found)
+
     def problem(self) -> str:
         if time.monotonic() - self._heard_at < _QUIET_S:
             return ""

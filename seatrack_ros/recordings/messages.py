@@ -2,11 +2,11 @@
 
 import zlib
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from seatrack_ros.core.boxes import NO_ID, Array, Boxes, around, centres
+from seatrack_ros.core.boxes import NO_ID, NO_KIND, Array, Boxes, around, centres
 from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.imaging.decoding import image_fields
 
@@ -19,6 +19,8 @@ JOINT_STATE = "sensor_msgs/msg/JointState"
 OUR_PICTURES = ("/debug_image", "/plan_image")  # image topics that are not cameras
 TARGET_CLASS = "target"
 IGNORE_CLASS = "ignore"
+_LARGEST_FIGURE = 1e7  # far past any picture, in pixels; NaN fails the same test
+_EDGE_DECIMALS = 9  # undoes the trip through the centre, so edges equal those in a label file
 
 
 def stamp_ns(header: Any) -> int:
@@ -29,29 +31,64 @@ def stamp_s(header: Any) -> float:
     return stamp_ns(header) / NANOSECONDS
 
 
+def info_array(info: Any, name: str) -> Array:
+    """A CameraInfo's `k`, `d`, `r` or `p`. ROS 1 spells them in capitals."""
+    return np.array(getattr(info, name if hasattr(info, name) else name.upper()), float)
+
+
 def calibration(info: Any) -> tuple[Array, Array]:
-    """A CameraInfo's matrix and distortion. ROS 1 spells them in capitals."""
-    matrix, distortion = (info.k, info.d) if hasattr(info, "k") else (info.K, info.D)
-    return np.array(matrix, float).reshape(3, 3), np.array(distortion, float)
+    """A CameraInfo's matrix and distortion."""
+    return info_array(info, "k").reshape(3, 3), info_array(info, "d")
 
 
 def read_detections(message: Any) -> tuple[Boxes, Boxes]:
-    """The targets and the ignore regions of a Detection2DArray, less boxes with no area."""
-    rows, ids, ignored = [], [], []
+    """The targets and the ignore regions of a Detection2DArray, less boxes with no area.
+
+    It may be of ROS 1 or early ROS 2, whose layouts are flatter.
+    """
+    rows, ids, kinds, ignored = [], [], [], []
     for detection in message.detections:
         box = detection.bbox
-        best = max((r.hypothesis for r in detection.results), key=lambda h: h.score, default=None)
-        score = best.score if best else 1.0
-        rows.append([box.center.position.x, box.center.position.y, box.size_x, box.size_y, score])
-        ids.append(numeric_id(detection.id))
-        ignored.append(bool(best and best.class_id == IGNORE_CLASS))
-    table = np.array(rows, float).reshape(-1, 5)
-    usable = np.all(np.abs(table) < 1e7, axis=1) & np.all(table[:, 2:4] > 0, axis=1)
+        centre = getattr(box.center, "position", box.center)
+        verdict, kind = _verdict_and_kind([_guess(result) for result in detection.results])
+        rows.append([centre.x, centre.y, box.size_x, box.size_y, verdict.score, kind.score])
+        ids.append(numeric_id(getattr(detection, "id", getattr(detection, "tracking_id", ""))))
+        kinds.append(kind.name)
+        ignored.append(verdict.name == IGNORE_CLASS)
+    table = np.array(rows, float).reshape(-1, 6)
+    usable = np.all(np.abs(table[:, :5]) < _LARGEST_FIGURE, axis=1)
+    usable &= np.all(table[:, 2:4] > 0, axis=1)
     table[~usable] = 0
-    # Rounding undoes the trip through the centre, so edges equal those in a label file.
-    boxes = Boxes.of(around(table[:, :2], table[:, 2:4]).round(9), ids, table[:, 4])
+    xywh = around(table[:, :2], table[:, 2:4]).round(_EDGE_DECIMALS)
+    boxes = Boxes.of(xywh, ids, table[:, 4], kinds, np.nan_to_num(table[:, 5]).clip(0, 1))
     ignore = np.array(ignored, bool)
     return boxes[usable & ~ignore], boxes[usable & ignore]
+
+
+class _Guess(NamedTuple):
+    name: str
+    score: float
+
+
+def _guess(result: Any) -> _Guess:
+    if hasattr(result, "hypothesis"):
+        return _Guess(result.hypothesis.class_id, result.hypothesis.score)
+    # ROS 1 numbers its classes, and the message does not say what the numbers mean.
+    return _Guess(result.id if isinstance(result.id, str) else NO_KIND, result.score)
+
+
+def _verdict_and_kind(guesses: list[_Guess]) -> tuple[_Guess, _Guess]:
+    """Whether a box is a target, and which kind it is if so."""
+    no_kind = _Guess(NO_KIND, 1.0)
+    if not guesses:
+        return _Guess(TARGET_CLASS, 1.0), no_kind
+    if guesses[0].name in (TARGET_CLASS, IGNORE_CLASS):
+        return guesses[0], guesses[1] if len(guesses) > 1 else no_kind
+    best = max(guesses, key=lambda guess: guess.score)
+    if best.name in (TARGET_CLASS, IGNORE_CLASS, NO_KIND):
+        return best, no_kind
+    total = sum(guess.score for guess in guesses)
+    return best, _Guess(best.name, best.score / total if total > 0 else 1.0)
 
 
 def numeric_id(text: str) -> int:
@@ -107,13 +144,20 @@ class Messages:
         )
 
     def copied_camera_info(self, header: Any, info: Any) -> Any:
-        matrix, distortion = calibration(info)
+        """All of a bag's CameraInfo, under another header."""
         copy = self.camera_info(
-            header, (info.width, info.height), matrix, info.distortion_model, distortion
+            header,
+            (info.width, info.height),
+            info_array(info, "k"),
+            info.distortion_model,
+            info_array(info, "d"),
         )
+        copy.r = info_array(info, "r")
+        copy.p = info_array(info, "p")
         copy.binning_x, copy.binning_y = info.binning_x, info.binning_y
         for name in ("x_offset", "y_offset", "height", "width"):
             setattr(copy.roi, name, getattr(info.roi, name))
+        copy.roi.do_rectify = bool(info.roi.do_rectify)
         return copy
 
     def imu(self, header: Any, quaternion: Array, covariance: Array) -> Any:
@@ -134,9 +178,9 @@ class Messages:
 
     def detections(self, header: Any, targets: Boxes, ignored: Boxes | None = None) -> Any:
         detections = [
-            self._detection(header, box, int(identity), float(score), name)
-            for boxes, name in ((targets, TARGET_CLASS), (ignored or Boxes.of(), IGNORE_CLASS))
-            for box, identity, score in zip(boxes.xywh, boxes.ids, boxes.scores, strict=True)
+            self._detection(header, boxes, index, verdict)
+            for boxes, verdict in ((targets, TARGET_CLASS), (ignored or Boxes.of(), IGNORE_CLASS))
+            for index in range(len(boxes))
         ]
         return self.new("vision_msgs/Detection2DArray", header=header, detections=detections)
 
@@ -154,13 +198,21 @@ class Messages:
             pose=self.new("geometry_msgs/PoseWithCovariance", pose=pose, covariance=covariance),
         )
 
-    def _detection(self, header: Any, box: Array, identity: int, score: float, name: str) -> Any:
+    def _detection(self, header: Any, boxes: Boxes, index: int, verdict: str) -> Any:
+        box = boxes.xywh[index]
+        identity = int(boxes.ids[index])
+        guesses = [(verdict, boxes.scores[index])]
+        if boxes.kinds[index] != NO_KIND:
+            guesses.append((str(boxes.kinds[index]), boxes.kind_scores[index]))
         x, y = centres(box).tolist()
         position = self.new("vision_msgs/Point2D", x=x, y=y)
         return self.new(
             "vision_msgs/Detection2D",
             header=header,
-            results=[self.hypothesis(name, score, self.pose(), np.zeros(36))],
+            results=[
+                self.hypothesis(name, float(score), self.pose(), np.zeros(36))
+                for name, score in guesses
+            ],
             bbox=self.new(
                 "vision_msgs/BoundingBox2D",
                 center=self.new("vision_msgs/Pose2D", position=position, theta=0.0),
