@@ -5,13 +5,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-import yaml
-
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.parameters import read_parameter_file
 from seatrack_ros.settings import BANDS, PlayerSettings, Settings, band_settings
 
 SOURCE_HELP = "a ROS 1 or ROS 2 bag, a video, or a folder of images"
+_TRUTH = {"true": True, "false": False}
 
 
 class Parser(ArgumentParser):
@@ -51,7 +50,7 @@ def settings_from(options: Namespace, overrides: dict[str, Any]) -> Settings:
         key, equals, text = assignment.partition("=")
         if not equals:
             raise InputError(f"--set takes KEY=VALUE, not {assignment!r}")
-        values[key.strip()] = yaml.safe_load(text) if text.lower() in ("true", "false") else text
+        values[key.strip()] = _TRUTH.get(text.strip().lower(), text)
     values |= {
         key: value
         for key, value in {"band": options.band, **overrides}.items()

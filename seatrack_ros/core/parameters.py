@@ -2,17 +2,17 @@
 
 import difflib
 import math
+import reprlib
 from collections.abc import Iterator, Mapping
 from dataclasses import Field, field, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
-
 from seatrack_ros.core.errors import InputError
-from seatrack_ros.core.files import read_text
+from seatrack_ros.core.yaml_files import read_yaml
 
 T = TypeVar("T")
+_DEEPEST_KEY = 4  # the node, `ros__parameters`, a group and a setting
 
 
 def setting(
@@ -41,6 +41,8 @@ def changed(settings: T, values: Mapping[str, Any], prefix: str = "") -> T:
     """A copy with the dotted or nested values applied. `prefix` stands before keys in errors."""
     known = {name: entry for name, _, entry in parameters(settings)}
     for name, value in flattened(values).items():
+        if value is None and any(other.startswith(f"{name}.") for other in known):
+            continue  # a group whose lines are all commented out
         if name not in known:
             raise InputError(f"unknown setting {prefix}{name}; {nearest(name, list(known))}")
         settings = _replaced(settings, name, _checked(prefix + name, value, known[name]))
@@ -56,21 +58,13 @@ def nearest(name: str, names: list[str]) -> str:
 def flattened(values: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in values.items():
-        if isinstance(value, Mapping) and prefix.count(".") < 3:
-            flat |= flattened(value, f"{prefix}{key}.")
-        else:
-            flat[f"{prefix}{key}"] = value
+        name = f"{prefix}{key}"
+        is_group = isinstance(value, Mapping) and prefix.count(".") + 1 < _DEEPEST_KEY
+        entries = flattened(value, f"{name}.") if is_group else {name: value}
+        if repeated := flat.keys() & entries.keys():  # once dotted, and once nested
+            raise InputError(f"{min(repeated)} is given twice")
+        flat |= entries
     return flat
-
-
-def read_yaml(path: Path) -> dict[Any, Any]:
-    try:
-        document = yaml.safe_load(read_text(path))
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
-    if not isinstance(document, dict | None):
-        raise InputError(f"{path} must hold `key: value` lines")
-    return document or {}
 
 
 def read_parameter_file(path: Path) -> dict[str, Any]:
@@ -96,16 +90,18 @@ def _replaced(settings: Any, name: str, value: Any) -> Any:
 
 def _checked(name: str, value: Any, entry: Field[Any]) -> Any:
     kind: Any = type(entry.default)
-    limits, choices = entry.metadata["limits"], entry.metadata["choices"]
+    limits = entry.metadata["limits"]
+    choices = entry.metadata["choices"]
+    shown = reprlib.repr(value)
     if kind is bool:
         if not isinstance(value, bool):
-            raise InputError(f"{name} must be true or false, not {value!r}")
+            raise InputError(f"{name} must be true or false, not {shown}")
         return value
     if kind is str:
-        if isinstance(value, list) or not isinstance(value, str | None):
-            raise InputError(f"{name} must be text, not {value!r}")
+        if not isinstance(value, str | None):
+            raise InputError(f"{name} must be text, not {shown}")
         if choices and str(value).lower() not in choices:
-            raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+            raise InputError(f"{name} must be one of {', '.join(choices)}, not {shown}")
         return str(value).lower() if choices else value or ""
     try:
         number = math.nan if isinstance(value, bool) else float(value)  # YAML reads 1e-3 as text.
@@ -113,5 +109,5 @@ def _checked(name: str, value: Any, entry: Field[Any]) -> Any:
         number = math.nan
     if not limits[0] <= number <= limits[1] or (kind is int and not number.is_integer()):
         what = "a whole number" if kind is int else "a number"
-        raise InputError(f"{name} must be {what} from {limits[0]} to {limits[1]}, not {value!r}")
+        raise InputError(f"{name} must be {what} from {limits[0]} to {limits[1]}, not {shown}")
     return kind(number)

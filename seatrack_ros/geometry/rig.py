@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from seatrack_ros.core.errors import InputError
-from seatrack_ros.core.parameters import changed, read_yaml
+from seatrack_ros.core.parameters import changed
+from seatrack_ros.core.yaml_files import read_yaml
 from seatrack_ros.geometry.kinematics import (
     OPTICAL_IN_BODY,
     Joint,

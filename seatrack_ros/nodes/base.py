@@ -29,6 +29,7 @@ from threadpoolctl import threadpool_limits
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import InputError, describe_os_error
 from seatrack_ros.core.parameters import belongs_to_ros, changed, parameters
+from seatrack_ros.core.yaml_files import as_written
 from seatrack_ros.recordings.messages import Messages
 
 S = TypeVar("S")
@@ -75,6 +76,7 @@ class BaseNode(Node, Generic[S]):
         super().__init__(name)
         # rclpy has no public way to see a value that was given but never declared.
         given = {n: p.value for n, p in self._parameter_overrides.items() if not belongs_to_ros(n)}
+        given = as_written(given, sys.argv)
         self.settings: S = changed(defaults(given), given)
         for key, value, entry in parameters(self.settings):
             self.declare_parameter(key, value, _descriptor(entry), ignore_override=True)
