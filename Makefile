@@ -28,7 +28,7 @@ test-humble: $(if $(PYTHON310),.venv-humble/.setup)
 .venv-humble/.setup: tools/humble-stack.txt
 	$(PYTHON310) -m venv .venv-humble
 	.venv-humble/bin/pip install -q -r tools/humble-stack.txt
-	.venv-humble/bin/pip install -q --no-deps onnxruntime==1.23.2 motrics==0.3.0
+	.venv-humble/bin/pip install -q --no-deps onnxruntime==1.23.2
 	touch $@
 
 .venv/.setup: setup.py tools/ros-wheels.txt tools/build_messages.py

@@ -23,7 +23,6 @@ setup(
         "av>=14",
         "jinja2",
         "matplotlib",
-        "motrics>=0.3,<0.4",
         "numpy>=1.21",
         "onnxruntime>=1.16",
         "opencv-python-headless>=4.5.4",

@@ -6,15 +6,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from seatrack_ros.core.boxes import Boxes, iou
+from seatrack_ros.core.boxes import NO_ID, Boxes, iou
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.evaluation.paper_metrics import share
 from seatrack_ros.evaluation.precision import MATCH_IOU, on_ignored
 
 T = TypeVar("T")
 Members = dict[int, dict[str, int]]  # each contact's track in each camera
-_SAME_MOMENT_S = 0.1
-_FALSE, _UNSCORED = -1, -2
+_SAME_MOMENT_S = 0.1  # A boat hardly moves in this time, and any camera of 5 Hz has a frame in it.
+_FALSE = -1
+_UNSCORED = -2
 
 
 class ContactScores:
@@ -28,6 +29,8 @@ class ContactScores:
         moments = sorted(next(iter(self.truth.values())))
         if not moments:
             raise InputError(f"nothing to score: {next(iter(self.truth))} has no ground truth")
+        if any(NO_ID in boxes.ids for own in self.truth.values() for boxes, _ in own.values()):
+            raise InputError("contacts can be scored only against labels whose targets have ids")
         truths = {name: _at(moments, frames) for name, frames in self.truth.items()}
         tracks = {name: _at(moments, frames) for name, frames in self.tracks.items()}
         claims: dict[str, list[dict[int, int]]] = {name: [] for name in [*self.truth, "fused"]}
@@ -49,13 +52,14 @@ class ContactScores:
 
 def _at(moments: list[float], values: dict[float, T]) -> list[T | None]:
     """For each moment, the value nearest in time, if one is near."""
-    times, found = sorted(values), []
+    times = sorted(values)
+    found = []
     for moment in moments:
         index = bisect.bisect(times, moment)
-        gap, nearest = min(
-            ((abs(t - moment), t) for t in times[max(index - 1, 0) : index + 1]), default=(1, 0)
-        )
-        found.append(values[nearest] if gap <= _SAME_MOMENT_S else None)
+        near = [
+            t for t in times[max(index - 1, 0) : index + 1] if abs(t - moment) <= _SAME_MOMENT_S
+        ]
+        found.append(values[min(near, key=lambda t: abs(t - moment))] if near else None)
     return found
 
 
@@ -75,7 +79,8 @@ def _figures(frames: list[dict[int, int]], targets: list[set[int]]) -> dict[str,
     falsity = defaultdict(list)
     for claims, present in zip(frames, targets, strict=True):
         hits = [target for target in claims.values() if target >= 0]
-        missed, doubled = missed + len(present - set(hits)), doubled + len(hits) - len(set(hits))
+        missed += len(present - set(hits))
+        doubled += len(hits) - len(set(hits))
         for identity, target in claims.items():
             falsity[identity].append(target == _FALSE)
     return {

@@ -8,8 +8,13 @@ import numpy as np
 from seatrack_ros.core.boxes import Array, Boxes, centres, iou
 from seatrack_ros.following.follower import Follower
 
-OVERLAPS, DISTANCES_PX = np.linspace(0, 1, 21), np.arange(51)
-_RESTART_AFTER, _BURN_IN = 5, 10  # frames
+# The OTB benchmark's curves, and the distance at which it ranks precision.
+OVERLAPS = np.linspace(0, 1, 21)
+DISTANCES_PX = np.arange(51)
+PRECISION_PX = 20
+# VOT's protocol.
+_RESTART_AFTER_FRAMES = 5
+_BURN_IN_FRAMES = 10  # A box that was just given would flatter the follower.
 _RELIABILITY_FRAMES = 100
 
 
@@ -51,9 +56,10 @@ class Restarts:
         self.frames.append(number)
         if self._follower is None:
             if truth is not None and (
-                not self.failures or number >= self.failures[-1] + _RESTART_AFTER
+                not self.failures or number >= self.failures[-1] + _RESTART_AFTER_FRAMES
             ):
-                self._follower, self._started = self.new_follower(), number
+                self._follower = self.new_follower()
+                self._started = number
                 self._follower.start(grey, truth)
             return
         box = self._follower.update(grey).box
@@ -63,7 +69,7 @@ class Restarts:
         if overlap == 0:
             self.failures.append(number)
             self._follower = None
-        elif number >= self._started + _BURN_IN:
+        elif number >= self._started + _BURN_IN_FRAMES:
             self.overlaps[number] = overlap
 
     def accuracy_robustness(

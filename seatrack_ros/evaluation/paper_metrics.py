@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seatrack_ros.core.boxes import Array, areas, centres, intersections, iou
+from seatrack_ros.core.boxes import Array, areas, centres, intersections
+
+DETECTED_SHARE = 0.5  # the paper's bound on M3 and M4 for a true detection
+_ROUNDING = 1e-9  # An exact half must pass.
 
 
 @dataclass(frozen=True)
@@ -17,15 +20,17 @@ def frame_metrics(found: Array, truth: Array) -> FrameMetrics:
     """For a frame with a target. Each box meets the truth it overlaps most, else the nearest."""
     if not len(found):
         return FrameMetrics(None, False)
-    overlaps = iou(found, truth)
+    shared = intersections(found, truth)
+    overlaps = shared / (areas(found)[:, None] + areas(truth) - shared)
     offsets = centres(found)[:, None] - centres(truth)[None]
     nearest = np.linalg.norm(offsets, axis=2).argmin(axis=1)
     pairs = np.arange(len(found)), np.where(overlaps.any(axis=1), overlaps.argmax(axis=1), nearest)
-    shared = intersections(found, truth)[pairs]
-    missed, on_target = 1 - shared / areas(truth)[pairs[1]], shared / areas(found)
-    metrics = np.hypot(*offsets[pairs].T), np.abs(offsets[pairs]).sum(axis=1), missed, on_target
-    detected = ((missed <= 0.5 + 1e-9) & (on_target >= 0.5 - 1e-9)).any()
-    return FrameMetrics(tuple(np.mean(metrics, axis=1).tolist()), bool(detected))
+    across, down = np.abs(offsets[pairs]).T
+    missed = 1 - shared[pairs] / areas(truth)[pairs[1]]
+    on_target = shared[pairs] / areas(found)
+    means = np.mean([np.hypot(across, down), across + down, missed, on_target], axis=1)
+    detected = np.minimum(1 - missed, on_target).max() >= DETECTED_SHARE - _ROUNDING
+    return FrameMetrics(tuple(means.tolist()), bool(detected))
 
 
 class PaperTotals:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from seatrack_ros.core.boxes import Boxes
 
-_NONE = Boxes.of()
+NO_BOXES = Boxes.of()
 
 
 @dataclass
@@ -15,10 +15,10 @@ class Labels:
     labelled: set[int] | None = None  # None: every frame, so a frame with no box is empty sea
 
     def at(self, number: int) -> Boxes:
-        return self.targets.get(number, _NONE)
+        return self.targets.get(number, NO_BOXES)
 
     def ignored_at(self, number: int) -> Boxes:
-        return self.ignored.get(number, _NONE)
+        return self.ignored.get(number, NO_BOXES)
 
     def covers(self, number: int) -> bool:
         return self.labelled is None or number in self.labelled
