@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks.context import Context, table
 from benchmarks.peers import Yolox, yolox
 from seatrack_ros.core.boxes import Boxes
-from seatrack_ros.detection.guided import GuidedDetector
+from seatrack_ros.detection.guided import load_words
 from seatrack_ros.evaluation.precision import average_precision
 from seatrack_ros.imaging.horizon import paper_horizon
 from seatrack_ros.pipeline import Pipeline
@@ -19,13 +19,12 @@ _PEER_EVERY = 8  # The tiled peer is too slow to run on every frame.
 
 def precisions(context: Context, name: str, peer: Yolox | None) -> dict[str, float | None]:
     settings, frames = context.unseen(name), defaultdict(list)
-    pipeline, detector = Pipeline(settings), GuidedDetector(settings.guided)
+    pipeline, words = Pipeline(settings), load_words(settings.guided)
+    without_words = Pipeline(context.unseen(name, {"guided.sift_windows": 0}))
     for index, example in enumerate(examples_of(context.data, name)):
         found = {"scout and words (the default)": pipeline.detect(example.image, 0).tracks}
-        found["scout alone"] = candidates = detector.propose(example.grey, example.colour)[0]
-        evidence = [
-            look.evidence for look in detector.appearances(example.grey, candidates.xywh[:10])
-        ]
+        found["scout alone"] = candidates = without_words.detect(example.image, 0).tracks
+        evidence = [look.evidence for look in words.appearances(example.grey, candidates.xywh[:10])]
         found["words alone, on the scout's first ten windows"] = Boxes.of(
             candidates.xywh[:10], scores=evidence
         )

@@ -8,8 +8,8 @@ import numpy as np
 
 from benchmarks.context import Context
 from seatrack_ros.core.boxes import Array, Boxes, around
+from seatrack_ros.core.tracks import Sighting
 from seatrack_ros.detection.runtime import onnxruntime
-from seatrack_ros.following.follower import Sighting
 
 _SIDE, _BOAT = 416, 8
 

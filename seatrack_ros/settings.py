@@ -14,10 +14,18 @@ SHIPPED_MODELS = Path(__file__).with_name("models")
 
 @dataclass(frozen=True)
 class SiftSettings:
-    contrast: float = setting(0.005, "Least contrast of a keypoint, on a 0 to 1 scale.", (0.0, 0.2))
-    edge: float = setting(15.0, "Corner coefficient r of Eq. 3.", (1.0, 100.0))
-    levels: int = setting(4, "Scale levels an octave.", (1, 8))
-    ratio: float = setting(0.55, "Lowe's ratio: a match must be this much nearer.", (0.1, 1.0))
+    """For `method: paper` and the `sift` follower. The guided words have their own."""
+
+    contrast: float = setting(
+        0.005,
+        "Paper method and `sift` follower: least contrast of a keypoint, from 0 to 1.",
+        (0.0, 0.2),
+    )
+    edge: float = setting(15.0, "The same two: corner coefficient r of Eq. 3.", (1.0, 100.0))
+    levels: int = setting(4, "The same two: scale levels an octave.", (1, 8))
+    ratio: float = setting(
+        0.55, "The same two: Lowe's ratio, by which a match is nearer.", (0.1, 1.0)
+    )
 
 
 @dataclass(frozen=True)
@@ -82,6 +90,16 @@ class InputSettings:
     )
     reliability: str = setting(
         "auto", "`auto` matches the publisher.", choices=("auto", "reliable", "best_effort")
+    )
+    roll_deg: float = setting(
+        0.0,
+        "How the camera is mounted, right side down: 180 is upside down, and 90 or -90 portrait. "
+        "At 0, `input.rig` says.",
+        (-360.0, 360.0),
+        fixed=True,
+    )
+    shutter_s: float = setting(
+        2.5, "How long the picture may be frozen or blank before that is a fault.", (0.5, 60.0)
     )
     boxes_topic: str = setting(
         "", "A Detection2DArray topic whose boxes replace the scout's.", fixed=True

@@ -7,27 +7,28 @@ from scipy.optimize import minimize_scalar
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
-from seatrack_ros.detection.guided import GuidedDetector
+from seatrack_ros.detection.guided import GuidedDetector, load_words
 from seatrack_ros.detection.scout import Calibration
 from seatrack_ros.detection.search import Search
 from seatrack_ros.evaluation.precision import judge
 from seatrack_ros.imaging.pyramid import Pyramid
+from seatrack_ros.settings import GuidedSettings
 from tools.footage import examples_of
 
 _FRAMES, _CANDIDATES = 60, 30
 
 
-def held_out_candidates(detector: GuidedDetector, data: Path, name: str) -> np.ndarray:
+def held_out_candidates(settings: GuidedSettings, data: Path, name: str) -> np.ndarray:
     """Rows of the network's own logit, `aground`, the words' evidence, and 1 for a target or 0."""
-    scout, rows = detector.scout, []
+    scout, words, rows = GuidedDetector(settings).scout, load_words(settings), []
     scout.calibration = Calibration()
     for example in examples_of(data, name, _FRAMES):
         grey = example.grey
         search = Search(scout, Pyramid(grey), example.colour)
-        waters, _ = search.survey(whole=True)
-        found = search.candidates(waters)[:_CANDIDATES]
-        dry = waters.aground(found.xywh, grey.shape)
-        evidence = [look.evidence for look in detector.appearances(grey, found.xywh)]
+        water, _ = search.survey(whole=True)
+        found = search.candidates(water)[:_CANDIDATES]
+        dry = water.aground(found.xywh, grey.shape)
+        evidence = [look.evidence for look in words.appearances(grey, found.xywh)]
         verdicts = judge(found, example.targets, example.ignored)
         rows.append(np.column_stack([logit(found.scores), dry, evidence, verdicts]))
     table = np.concatenate(rows)

@@ -17,7 +17,7 @@ import numpy as np
 import torch
 
 from seatrack_ros.bof.vocabulary import Vocabulary
-from seatrack_ros.detection.guided import SCOUT_FILE, WORDS_FILE, GuidedDetector
+from seatrack_ros.detection.guided import SCOUT_FILE, WORDS_FILE
 from seatrack_ros.detection.scout import Calibration, Scout
 from seatrack_ros.settings import GuidedSettings
 from seatrack_ros.training.crops import CropSampler, Pool
@@ -109,9 +109,9 @@ class Trainer:
         """Each fold is calibrated on the other's left-out sets, and `all` on both."""
         seen = {}
         for fold, names in LEFT_OUT.items():
-            detector = GuidedDetector(GuidedSettings(model=str(self.out / fold)))
+            settings = GuidedSettings(model=str(self.out / fold))
             seen[fold] = [
-                held_out_candidates(detector, self.data, name)
+                held_out_candidates(settings, self.data, name)
                 for name in names
                 if name not in PARTLY_LABELLED
             ]

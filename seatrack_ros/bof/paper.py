@@ -6,19 +6,25 @@ from pathlib import Path
 import numpy as np
 
 from seatrack_ros.bof.paper_rules import consistent, enclosing_roi, in_largest_region, verified
-from seatrack_ros.bof.sift import Keypoints, extract, ratio_matches, sift_detector
+from seatrack_ros.bof.sift import extract, ratio_matches, sift_detector
 from seatrack_ros.bof.vocabulary import Vocabulary
 from seatrack_ros.core.boxes import Array, around, clipped, padded
-from seatrack_ros.following.follower import Sighting
+from seatrack_ros.core.keypoints import Keypoints
+from seatrack_ros.core.tracks import Sighting
 from seatrack_ros.imaging.mask import Mask
 from seatrack_ros.settings import SHIPPED_MODELS, Settings
 
 _CONTEXT_PX = 12  # Descriptors near the edge of the search need pixels beyond it.
+_EVEN_ODDS_KEYPOINTS = 3  # The paper has no score; the least that make a ROI give 0.5.
 
 
 def paper_vocabulary(settings: Settings) -> Vocabulary:
     path = settings.paper.vocabulary or SHIPPED_MODELS / f"paper_{settings.band}.npz"
     return Vocabulary.load(Path(path).expanduser(), "paper")
+
+
+def _score(keypoints: Keypoints) -> float:
+    return len(keypoints) / (len(keypoints) + _EVEN_ODDS_KEYPOINTS)
 
 
 class PaperTracker:
@@ -27,7 +33,7 @@ class PaperTracker:
     def __init__(self, settings: Settings, vocabulary: Vocabulary | None) -> None:
         self._rules, self._ratio = settings.paper, settings.sift.ratio
         self._detector, self._vocabulary = sift_detector(settings.sift), vocabulary
-        self._mask = Mask(settings.mask)
+        self._mask = Mask(settings)
         self.reset()
 
     def reset(self) -> None:
@@ -57,7 +63,7 @@ class PaperTracker:
         # Without words to tell target from sea, a margin would let the ROI creep outwards.
         margin = self._rules.roi_margin_px if self._vocabulary else 1
         self._previous, self._misses = targets.inside(padded(self.roi, margin)), 0
-        return Sighting(self.roi, len(after) / (len(after) + 3), keypoints, matches)
+        return Sighting(self.roi, _score(after), keypoints, matches)
 
     def detect(self, grey: Array) -> Sighting:
         """The detection step on one frame, where there are no matches to prune."""
@@ -68,7 +74,7 @@ class PaperTracker:
         if self._too_few(best):
             return Sighting(None, 0.0, keypoints)
         roi = clipped(enclosing_roi(best.points, best.sizes), grey.shape)
-        return Sighting(roi, len(best) / (len(best) + 3), keypoints)
+        return Sighting(roi, _score(best), keypoints)
 
     def _too_few(self, keypoints: Keypoints) -> bool:
         # SIFT repeats a point for each of its orientations.

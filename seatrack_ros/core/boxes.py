@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
+MAX_COORDINATE = 1e7  # far past any picture, in pixels; NaN fails a test against it too
+_THINNEST_PX = 0.5
 NO_ID = -1
 NO_KIND = ""
 KINDS = ("ship", "boat", "sail", "paddle", "buoy")
@@ -86,6 +88,12 @@ def clipped(xywh: Array, shape: tuple[int, ...]) -> Array:
     low = np.minimum(np.maximum(xywh[..., :2], 0), size)
     high = np.minimum(np.maximum(xywh[..., :2] + xywh[..., 2:], 0), size)
     return np.concatenate([low, high - low], axis=-1)
+
+
+def visible(boxes: Boxes, shape: tuple[int, ...]) -> Boxes:
+    """Cut to an image of that shape, less those of which next to nothing is left."""
+    xywh = clipped(boxes.xywh, shape)
+    return replace(boxes, xywh=xywh)[(xywh[:, 2:] >= _THINNEST_PX).all(axis=1)]
 
 
 def window(box: Array, shape: tuple[int, ...]) -> tuple[slice, slice]:

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import expit
 
 from seatrack_ros.core.boxes import Array, Boxes, areas, around, clipped, intersections, padded
+from seatrack_ros.core.horizon import Horizon
 from seatrack_ros.detection import scout_input as channel
 from seatrack_ros.detection.scout import Calibration, Level
 from seatrack_ros.detection.scout_input import STRIDE
-from seatrack_ros.imaging.horizon import Horizon
 
 MAX_CANDIDATES = 500
 _FAINTEST = -2.0  # a logit of the network
@@ -18,7 +18,7 @@ _NEIGHBOURS = np.indices((3, 3)).reshape(2, -1) - 1
 
 
 @dataclass(frozen=True)
-class Waters:
+class WaterMap:
     """Where the water is."""
 
     horizon: Horizon | None = None
@@ -33,9 +33,9 @@ class Waters:
             return np.zeros(len(xywh))
         feet = xywh[:, :2] + xywh[:, 2:] * (0.5, 1)
         above = (self.horizon.row_at(feet[:, 0], shape[1]) - feet[:, 1] - 1) / (0.012 * shape[0])
-        water = self.level.cells[channel.WATER]
+        logits = self.level.cells[channel.WATER]
         columns, rows = (feet // (STRIDE * self.level.scale)).astype(int).T
-        wetness = water.take(np.ravel_multi_index((rows, columns), water.shape, mode="clip"))
+        wetness = logits.take(np.ravel_multi_index((rows, columns), logits.shape, mode="clip"))
         sureness = min(1, self.horizon.confidence / 0.3)
         return above.clip(0, 1) * sureness * expit(-np.minimum(wetness, 20))
 
@@ -78,10 +78,10 @@ def level_peaks(level: Level) -> Boxes:
     return Boxes.of(found.xywh * level.scale + (0, level.top, 0, 0), scores=found.scores)
 
 
-def scored(found: Boxes, fit: Calibration, waters: Waters, shape: tuple[int, ...]) -> Boxes:
+def scored(found: Boxes, fit: Calibration, water: WaterMap, shape: tuple[int, ...]) -> Boxes:
     """Peaks as distinct boxes in the frame, by falling score."""
     xywh = clipped(found.xywh, shape)
-    odds = fit.gain * found.scores + fit.bias + fit.aground * waters.aground(xywh, shape)
+    odds = fit.gain * found.scores + fit.bias + fit.aground * water.aground(xywh, shape)
     order = np.argsort(-odds, kind="stable")
     order = order[areas(xywh)[order] > 0.5][:MAX_CANDIDATES]
     xywh, scores = xywh[order], expit(odds[order].clip(-20, 20))

@@ -1,56 +1,74 @@
-"""The default detector: the scout proposes, and visual words weigh what it proposed."""
+"""The default Detector: the scout, guided to where the water and the known targets are."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy.special import expit, logit
 
-from seatrack_ros.bof.sift import Keypoints
 from seatrack_ros.bof.vocabulary import Vocabulary
-from seatrack_ros.bof.windows import WindowSift
-from seatrack_ros.core.boxes import Array, Boxes
+from seatrack_ros.bof.words import Words
+from seatrack_ros.core.detections import Detections, Expected
+from seatrack_ros.detection.scan import Scan
 from seatrack_ros.detection.scout import Scout
 from seatrack_ros.detection.search import Search
-from seatrack_ros.imaging.horizon import Horizon
-from seatrack_ros.imaging.pyramid import Pyramid
+from seatrack_ros.imaging.motion import moved
+from seatrack_ros.imaging.steady_horizon import SteadyHorizon
+from seatrack_ros.imaging.step import Step
 from seatrack_ros.settings import SHIPPED_MODELS, GuidedSettings
 
 SCOUT_FILE, WORDS_FILE = "scout.onnx", "words.npz"
-
-
-@dataclass(frozen=True)
-class Appearance:
-    keypoints: Keypoints
-    evidence: float  # from the words; 0 for a target too small to have keypoints
 
 
 def model_folder(settings: GuidedSettings) -> Path:
     return Path(settings.model).expanduser() if settings.model else SHIPPED_MODELS
 
 
+def load_words(settings: GuidedSettings) -> Words:
+    return Words(Vocabulary.load(model_folder(settings) / WORDS_FILE, "guided"))
+
+
 class GuidedDetector:
     def __init__(self, settings: GuidedSettings) -> None:
-        folder = model_folder(settings)
-        self.scout = Scout(folder / SCOUT_FILE, settings.provider, settings.threads)
-        self.words = Vocabulary.load(folder / WORDS_FILE, "guided")
-        self._sift = WindowSift()
+        self.settings = settings
+        self.scout = Scout(model_folder(settings) / SCOUT_FILE, settings.provider, settings.threads)
+        self.reset()
 
-    def propose(self, grey: Array, colour: Array | None) -> tuple[Boxes, Horizon | None]:
-        search = Search(self.scout, Pyramid(grey), colour)
-        waters, _ = search.survey(whole=True)
-        return search.candidates(waters), waters.horizon
+    def reset(self) -> None:
+        self._scan, self._horizon = Scan(), SteadyHorizon()
 
-    def appearances(self, grey: Array, xywh: Array) -> list[Appearance]:
-        if not len(xywh):
-            return []
-        each, described = self._sift.describe(grey, xywh), []
-        words = self.words.nearest_words(np.concatenate([own.descriptors for own in each]))
-        for keypoints in each:
-            weights, words = self.words.weights[words[: len(keypoints)]], words[len(keypoints) :]
-            evidence = float(weights.sum() / np.sqrt(max(len(weights), 1)))
-            described.append(Appearance(replace(keypoints, is_target=weights > 0), evidence))
-        return described
+    def retune(self, settings: GuidedSettings) -> bool:
+        """Take new settings, unless they need the models to be loaded again."""
+        old = self.settings
+        if (old.model, old.provider, old.threads) != (
+            settings.model,
+            settings.provider,
+            settings.threads,
+        ):
+            return False
+        self.settings = settings
+        return True
 
-    def weighed(self, found: Boxes, evidence: Array) -> Boxes:
-        return replace(found, scores=expit(logit(found.scores) + self.words.strength * evidence))
+    def detect(self, step: Step, expected: Expected) -> Detections:
+        if not self.settings.scan_in_turn:
+            self._scan = Scan()
+        self._scan.hurry(_pan_share(step))
+        self._horizon.carry(step.grey, step.motion, step.elapsed_s)
+        search = Search(self.scout, step.pyramid, step.colour)
+        if self._scan.look(search, step.elapsed_s, self._horizon.line, expected):
+            self._horizon.correct(self._scan.water.horizon, search.shape[1])
+        water = replace(self._scan.water, horizon=self._horizon.line)
+        return Detections(search.candidates(water), water.horizon)
+
+    def detect_still(self, step: Step) -> Detections:
+        search = Search(self.scout, step.pyramid, step.colour)
+        water, _ = search.survey(whole=True)
+        return Detections(search.candidates(water), water.horizon)
+
+
+def _pan_share(step: Step) -> float:
+    """How far the view has moved, as a share of its width."""
+    if step.motion is None:
+        return 0.0
+    middle = np.array(step.grey.shape[::-1]) / 2
+    return math.dist(moved(step.motion, middle), middle) / step.grey.shape[1]

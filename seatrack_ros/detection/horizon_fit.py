@@ -4,10 +4,10 @@ import numpy as np
 from scipy.special import expit
 
 from seatrack_ros.core.boxes import Array
+from seatrack_ros.core.horizon import Horizon
 from seatrack_ros.detection import scout_input as channel
 from seatrack_ros.detection.scout import Level
 from seatrack_ros.detection.scout_input import STRIDE
-from seatrack_ros.imaging.horizon import Horizon
 
 LEAST_CONFIDENCE = 0.08
 _TRIALS = np.random.default_rng(0).random((2, 32))

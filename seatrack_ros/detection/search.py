@@ -1,4 +1,4 @@
-"""Showing the scout one frame: whole, in bands of rows, or in windows around known targets."""
+"""Showing the scout one frame: whole, in strips of rows, or in windows around known targets."""
 
 from collections.abc import Sequence
 
@@ -6,15 +6,16 @@ import cv2
 import numpy as np
 
 from seatrack_ros.core.boxes import Array, Boxes, centres
-from seatrack_ros.detection.candidates import Waters, level_peaks, peaks, scored, suits_halving
+from seatrack_ros.core.horizon import Horizon
+from seatrack_ros.detection.candidates import WaterMap, level_peaks, peaks, scored, suits_halving
 from seatrack_ros.detection.horizon_fit import fit_horizon
 from seatrack_ros.detection.scout import Level, Scout
 from seatrack_ros.detection.scout_input import STRIDE, extended
-from seatrack_ros.imaging.horizon import Horizon, sharpened
+from seatrack_ros.imaging.horizon import sharpened
 from seatrack_ros.imaging.pyramid import Pyramid, halved
 
-Band = tuple[int, int]  # the first row, a multiple of STRIDE, and the row past the end
-MARGIN = 16  # rows of context beside a band
+Rows = tuple[int, int]  # the first row, a multiple of STRIDE, and the row past the end
+MARGIN = 16  # rows of context beside a strip
 _LONGEST = 135  # pixels of a target that the scout sees whole
 _SQUASH = 8
 _WINDOW_ROWS, _WINDOW_SIDES = 64, 48  # a window's height, and its width beyond the target's
@@ -34,32 +35,32 @@ class Search:
     def found(self) -> Boxes:
         return Boxes.join(self._found)
 
-    def candidates(self, waters: Waters) -> Boxes:
+    def candidates(self, water: WaterMap) -> Boxes:
         """Distinct boxes by falling score, down to very faint ones."""
-        return scored(self.found, self._scout.calibration, waters, self.shape)
+        return scored(self.found, self._scout.calibration, water, self.shape)
 
-    def survey(self, whole: bool, expected: Horizon | None = None) -> tuple[Waters, Band]:
-        """Find the water and the large ships, and search the horizon's band or all the water.
+    def survey(self, whole: bool, expected: Horizon | None = None) -> tuple[WaterMap, Rows]:
+        """Find the water and the large ships, and search the horizon's strip or all the water.
 
         Returns the rows that were searched at full size, too.
         """
         rows, coarse = len(self._grey), self._coarse_levels()
-        rough = Waters(fit_horizon(coarse[:1], self._grey.shape[1]), next(iter(coarse), None))
+        rough = WaterMap(fit_horizon(coarse[:1], self._grey.shape[1]), next(iter(coarse), None))
         skyline = 0, rows
         if line := rough.horizon or expected:
             high, low = sorted(np.clip([line.left, line.right], 0, rows - 1))
             skyline = max(0, int(high - 24) // STRIDE * STRIDE), min(rows, int(low) + 56)
-        band = skyline if line else (0, 0)
+        strip = skyline if line else (0, 0)
         if whole or not coarse:
-            band = rough.first_row(), rows
-        fine = self.rows([band])
+            strip = rough.first_row(), rows
+        fine = self.rows([strip])
         self.long_hulls(skyline)
         horizon = fit_horizon(fine + coarse[:1], self._grey.shape[1])
-        return Waters(horizon and sharpened(horizon, self._grey), (coarse or fine)[0]), band
+        return WaterMap(horizon and sharpened(horizon, self._grey), (coarse or fine)[0]), strip
 
-    def rows(self, bands: Sequence[Band]) -> list[Level]:
+    def rows(self, strips: Sequence[Rows]) -> list[Level]:
         levels = []
-        for top, end in (band for band in bands if band[0] < band[1]):
+        for top, end in (strip for strip in strips if strip[0] < strip[1]):
             rows = slice(max(top - MARGIN, 0), end + MARGIN)
             cells = self._scout.run(self._grey[rows], self._coarse_colour(rows, slice(None), 3))
             cells = cells[:, (top - rows.start) // STRIDE : -((rows.start - end) // STRIDE)]
@@ -107,13 +108,13 @@ class Search:
         self._found += [level_peaks(level) for level in levels]
         return levels
 
-    def long_hulls(self, band: Band) -> None:
+    def long_hulls(self, strip: Rows) -> None:
         """Squashed sideways, for hulls too long for one size and too low for the next."""
         if self._grey.shape[1] <= _LONGEST:
             return
-        top = max(band[0] - MARGIN, 0)
-        strip = self._grey[top : band[1] + MARGIN]
-        narrow = cv2.resize(strip, None, fx=1 / _SQUASH, fy=1, interpolation=cv2.INTER_AREA)
+        top = max(strip[0] - MARGIN, 0)
+        picture = self._grey[top : strip[1] + MARGIN]
+        narrow = cv2.resize(picture, None, fx=1 / _SQUASH, fy=1, interpolation=cv2.INTER_AREA)
         found = peaks(self._scout.run(narrow, None))
         xywh = found.xywh * (_SQUASH, 1, _SQUASH, 1) + (0, top, 0, 0)
         # Squashed, a shore looks like one too.

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from seatrack_ros.core.boxes import Array, areas, around, centres, clipped
+from seatrack_ros.core.tracks import Sighting
 from seatrack_ros.following.features import Features, gradients, intensity, stacked
 from seatrack_ros.following.filters import Filter, WeightedFilter, wrapped_steps
-from seatrack_ros.following.follower import Sighting
 from seatrack_ros.following.sampling import resampled, turning, vertex
 from seatrack_ros.following.shape import ShapeFilter
 

@@ -1,20 +1,9 @@
 """What all followers of one box have in common."""
 
-from dataclasses import dataclass, field
 from typing import Protocol
 
-import numpy as np
-
-from seatrack_ros.bof.sift import Keypoints
 from seatrack_ros.core.boxes import Array
-
-
-@dataclass(frozen=True)
-class Sighting:
-    box: Array | None  # None: not seen in this frame
-    score: float
-    keypoints: Keypoints = field(default_factory=Keypoints)
-    matches: Array = field(default_factory=lambda: np.zeros((0, 2, 2)))  # from and to
+from seatrack_ros.core.tracks import Sighting
 
 
 class Follower(Protocol):

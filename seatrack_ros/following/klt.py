@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from seatrack_ros.core.boxes import Array, around, centres, enclosing, padded, window
-from seatrack_ros.following.follower import Sighting
+from seatrack_ros.core.tracks import Sighting
 
 _WINDOW, _LEVELS = (10, 10), 5
 

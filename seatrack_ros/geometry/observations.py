@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from seatrack_ros.core.boxes import Array, Boxes
+from seatrack_ros.core.horizon import Horizon
 from seatrack_ros.geometry.optics import Optics
 from seatrack_ros.geometry.rig import Rig
 from seatrack_ros.geometry.sea import angles_of, dip, waterline_range
 from seatrack_ros.geometry.state import CameraPose, levelling
-from seatrack_ros.imaging.horizon import Horizon
 
 # The middle, foot, top, left and right of a box, in shares of its size
 _MARKS = np.array([[0.5, 0.5], [0.5, 1], [0.5, 0], [0, 0.5], [1, 0.5]])

@@ -1,11 +1,10 @@
 """The horizon as a line: sharpening one, and the 2011 paper's rule for finding one."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
 from seatrack_ros.core.boxes import Array
+from seatrack_ros.core.horizon import Horizon
 
 _PIECES, _REACH_PX = 16, 4
 _ROWS = np.arange(-_REACH_PX - 1, _REACH_PX + 1.1, 0.5)
@@ -17,16 +16,6 @@ _ALONG = (np.arange(_PIECES) + 0.5) / _PIECES
 _PASSES = ((_SHIFTS @ [1 - _ALONG, _ALONG] - _ROWS[1]) * 2).astype(np.float32)
 _COLUMNS = np.zeros_like(_PASSES) + np.arange(_PIECES, dtype=np.float32)
 _MEAN, _RELUCTANCE = np.full(_PIECES, 1 / _PIECES, np.float32), 0.004 * (_SHIFTS**2).sum(axis=1)
-
-
-@dataclass(frozen=True)
-class Horizon:
-    left: float  # its row at the picture's left edge
-    right: float
-    confidence: float = 1.0
-
-    def row_at(self, x: Array | float, width: int) -> Array:
-        return self.left + (self.right - self.left) * np.asarray(x) / width
 
 
 def sharpened(horizon: Horizon, grey: Array) -> Horizon:

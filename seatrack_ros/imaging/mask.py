@@ -1,20 +1,27 @@
 """Parts of the picture that the user leaves out: own ship and burnt-in text."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from seatrack_ros.core.boxes import Array, window
+from seatrack_ros.core.detections import Detections
 from seatrack_ros.core.errors import BadFrame, InputError
-from seatrack_ros.recordings.folders import read_image
-from seatrack_ros.settings import MaskSettings
+from seatrack_ros.imaging.turning import Turn, quarter_turns
+from seatrack_ros.imaging.picture_files import read_image
+from seatrack_ros.settings import Settings
 
 
 class Mask:
-    def __init__(self, settings: MaskSettings) -> None:
-        self._polygons = [_polygon(text) for text in settings.polygons.split(";") if text.strip()]
-        self._image = _read(Path(settings.image).expanduser()) if settings.image else None
+    """The settings are in the image's own pixels; shapes and boxes here are in upright ones."""
+
+    def __init__(self, settings: Settings) -> None:
+        polygons, image = settings.mask.polygons, settings.mask.image
+        self._polygons = [_polygon(text) for text in polygons.split(";") if text.strip()]
+        self._image = _read(Path(image).expanduser()) if image else None
+        self._turns = quarter_turns(settings.input.roll_deg)
         self._allowed: Array | None = None
 
     def allowed(self, shape: tuple[int, ...]) -> Array | None:
@@ -23,9 +30,11 @@ class Mask:
             return None
         if self._allowed is None or self._allowed.shape != shape[:2]:
             image = np.ones((1, 1), np.uint8) if self._image is None else self._image
-            self._allowed = cv2.resize(image, shape[1::-1], interpolation=cv2.INTER_NEAREST)
+            own_size = shape[:2] if self._turns % 2 else shape[1::-1]
+            own = cv2.resize(image, own_size, interpolation=cv2.INTER_NEAREST)
             for polygon in self._polygons:
-                cv2.fillPoly(self._allowed, [polygon], 0)
+                cv2.fillPoly(own, [polygon], 0)
+            self._allowed = Turn(self._turns, own.shape).image(own)
         return self._allowed
 
     def admits(self, xywh: Array, shape: tuple[int, ...]) -> Array:
@@ -34,6 +43,10 @@ class Mask:
             return np.ones(len(xywh), bool)
         patches = (allowed[window(box, shape)] for box in xywh)
         return np.array([2 * np.count_nonzero(patch) > patch.size for patch in patches], bool)
+
+    def applied(self, detections: Detections, shape: tuple[int, ...]) -> Detections:
+        boxes = detections.boxes
+        return replace(detections, boxes=boxes[self.admits(boxes.xywh, shape)])
 
 
 def _polygon(text: str) -> Array:

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from seatrack_ros.core.boxes import Array
-from seatrack_ros.imaging.horizon import Horizon, sharpened
+from seatrack_ros.core.horizon import Horizon
+from seatrack_ros.imaging.horizon import sharpened
 from seatrack_ros.imaging.motion import moved
 
 _HOLD_S = 0.5

@@ -12,10 +12,10 @@ from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection2DArray, Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
+from seatrack_ros.core.horizon import Horizon
 from seatrack_ros.core.ids import first_id_now
 from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.geometry.rig import load_rig
-from seatrack_ros.imaging.horizon import Horizon
 from seatrack_ros.nodes import contact_messages
 from seatrack_ros.nodes.base import LATCHED, WALL_CLOCK, BaseNode, messages, run_node
 from seatrack_ros.nodes.rig_feed import fed_state

@@ -1,7 +1,6 @@
-"""The `tracker` node: one band's images in, its tracks out."""
+"""The `tracker` node: one camera's images in, its tracks and its health out."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable
 from functools import partial
 from types import SimpleNamespace
@@ -10,57 +9,52 @@ from typing import Any
 import cv2
 import numpy as np
 from geometry_msgs.msg import Point, Point32, PolygonStamped
-from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image
 from std_srvs.srv import Trigger
 from vision_msgs.msg import Detection2D, Detection2DArray
 
-from seatrack_ros.core.boxes import Boxes
+from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.ids import first_id_now
+from seatrack_ros.core.picture import PictureFormat
+from seatrack_ros.geometry.mounting import as_mounted
 from seatrack_ros.geometry.rig import load_rig
+from seatrack_ros.geometry.state import RigState
 from seatrack_ros.imaging.decoding import decode_message
-from seatrack_ros.imaging.horizon import Horizon
 from seatrack_ros.nodes.base import WALL_CLOCK, BaseNode, messages, run_node
 from seatrack_ros.nodes.camera_link import CameraLink, Unpack
+from seatrack_ros.nodes.camera_watch import CameraWatch
 from seatrack_ros.nodes.newest import NewestWins
 from seatrack_ros.nodes.rig_feed import fed_state
+from seatrack_ros.nodes.topic_detector import TopicDetector
 from seatrack_ros.outputs.overlay import annotated
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.recordings.messages import read_detections, stamp_ns, stamp_s
+from seatrack_ros.result import Result
 from seatrack_ros.settings import Settings, band_settings
 
-_UNPAIRED = 30  # frames kept while another node works out their boxes
 
-
-class Tracker(BaseNode[Settings]):
+class TrackerNode(BaseNode[Settings]):
     def __init__(self) -> None:
         super().__init__("tracker", lambda given: band_settings(given.get("band", Settings.band)))
+        inputs = self.settings.input
         cv2.setNumThreads(self.settings.guided.threads)  # Spare threads would fight other bands'.
-        self._pipeline = Pipeline(self.settings, first_id_now())
-        self._name, self._rig = self.get_namespace().rpartition("/")[2], None
-        if self.settings.input.rig:
-            rig = load_rig(self.settings.input.rig)
-            if self._name not in rig.cameras:
-                raise InputError(
-                    f"{self.settings.input.rig} has no camera {self._name!r}, this namespace"
-                )
-            self._rig = fed_state(self, rig, {self._name: "camera_info"})
+        self._name = self.get_namespace().rpartition("/")[2]
+        self._rig = self._rig_state(inputs.rig) if inputs.rig else None
+        self._outside = TopicDetector(self, inputs.boxes_topic) if inputs.boxes_topic else None
+        self._pipeline = Pipeline(self._mounted(self.settings), first_id_now(), self._outside)
         self._busy = threading.Lock()
         self._worker = NewestWins()
-        self._bad_frames, self._complaint, self._last_s = 0, "", 0.0
+        self._last_s = 0.0
         self._age_ms: float | None = None
-        self._unpaired: OrderedDict[int, dict[str, Any]] = OrderedDict()
 
         self._detections = self.create_publisher(Detection2DArray, "detections", 100)
         self._predictions = self.create_publisher(Detection2DArray, "predictions", 10)
         self._horizon = self.create_publisher(PolygonStamped, "horizon", 10)
         self._debug = self.create_publisher(Image, "debug_image", 3)
-        self._camera = CameraLink(self, "image_raw", self._on_frame, self.settings.input, depth=5)
-        if topic := self.settings.input.boxes_topic:
-            self.create_subscription(
-                Detection2DArray, topic, partial(self._pair, "boxes"), qos_profile_sensor_data
-            )
+        self._camera = CameraLink(self, "image_raw", self._on_frame, inputs, depth=5)
+        hindrance = self._outside.problem if self._outside else lambda: ""
+        self._watch = CameraWatch(self, self._name, self._camera, self._worker, hindrance)
         self.create_subscription(Detection2D, "designate", self._on_designate, 10)
         self.create_subscription(Point, f"{self._debug.topic_name}_mouse_left", self._on_click, 10)
         self.create_service(Trigger, "release", partial(self._serve, self._pipeline.release))
@@ -69,57 +63,71 @@ class Tracker(BaseNode[Settings]):
 
     def apply(self, settings: Settings) -> None:
         with self._busy:
-            self._pipeline.reconfigure(settings)
+            self._pipeline.reconfigure(self._mounted(settings))
         self._camera.settings = settings.input
 
     def close(self) -> None:
         self._worker.close()
 
-    def _on_frame(self, unpack: Unpack) -> None:
-        if self.settings.input.boxes_topic:
-            self._guarded(lambda: self._pair("image", unpack()))
-        else:
-            self._worker.offer(partial(self._guarded, lambda: self._handle(unpack(), None)))
+    def _rig_state(self, path: str) -> RigState:
+        rig = load_rig(path)
+        if self._name not in rig.cameras:
+            raise InputError(f"{path} has no camera {self._name!r}, this namespace")
+        return fed_state(self, rig, {self._name: "camera_info"})
 
-    def _pair(self, kind: str, message: Any) -> None:
-        """Join an image with the outside boxes of the same stamp, whichever comes first."""
-        pair = self._unpaired.setdefault(stamp := stamp_ns(message.header), {})
-        pair[kind] = message
-        if len(pair) == 2:
-            del self._unpaired[stamp]
-            boxes = read_detections(pair["boxes"])[0]
-            self._worker.offer(partial(self._guarded, partial(self._handle, pair["image"], boxes)))
-        elif len(self._unpaired) > _UNPAIRED:
-            self._unpaired.popitem(last=False)
+    def _mounted(self, settings: Settings) -> Settings:
+        return as_mounted(settings, self._rig.rig, self._name) if self._rig else settings
+
+    def _on_frame(self, unpack: Unpack) -> None:
+        arrival_ns = self.get_clock().now().nanoseconds
+
+        def offer(unpack: Unpack) -> None:
+            self._worker.offer(partial(self._guarded, lambda: self._handle(unpack(), arrival_ns)))
+
+        def offer_with_boxes(outside: TopicDetector) -> None:
+            message = unpack()
+            outside.when_ready(stamp_ns(message.header), partial(offer, lambda: message))
+
+        if self._outside:
+            self._guarded(partial(offer_with_boxes, self._outside))
+        else:
+            offer(unpack)
 
     def _guarded(self, work: Callable[[], None]) -> None:
         try:
             work()
         except Exception as error:  # One frame must never end the watch.
-            self._bad_frames += 1
-            cause = str(error) if isinstance(error, InputError) else repr(error)
-            self._complaint = f"skipped a frame: {cause}"
+            self._watch.note_skipped(str(error) if isinstance(error, InputError) else repr(error))
 
-    def _handle(self, message: Any, boxes: Boxes | None) -> None:
+    def _handle(self, message: Any, arrival_ns: int) -> None:
         image, header = decode_message(message), message.header
-        before_s, self._last_s = self._last_s, stamp_s(header)
-        motion = self._rig.picture_motion(self._name, before_s, self._last_s) if self._rig else None
+        rectified = "image_rect" in self._camera.topic
+        picture = PictureFormat((image.shape[1], image.shape[0]), rectified)
+        motion = self._rig_motion(stamp_s(header), picture)
         with self._busy:
-            result = self._pipeline.track(image, stamp_ns(header), boxes, motion)
-        self._horizon.publish(_horizon_message(header, result.horizon, image.shape[1]))
+            result = self._pipeline.track(
+                image, stamp_ns(header), arrival_ns=arrival_ns, motion=motion
+            )
+        self._watch.note_tracked(result.health, picture)
+        self._horizon.publish(_horizon_message(header, result))
         self._detections.publish(messages.detections(header, result.tracks))
         self._age_ms = (self.get_clock().now().nanoseconds - stamp_ns(header)) / 1e6
         self._predictions.publish(messages.detections(header, result.predictions))
         if self._debug.get_subscription_count():
             self._debug.publish(messages.image(header, annotated(image, result)))
 
+    def _rig_motion(self, time_s: float, picture: PictureFormat) -> Array | None:
+        before_s, self._last_s = self._last_s, time_s
+        if self._rig is None:
+            return None
+        return self._rig.picture_motion(self._name, before_s, time_s, picture)
+
     def _on_designate(self, message: Any) -> None:
         boxes = read_detections(SimpleNamespace(detections=[message]))[0].xywh
-        centre = message.bbox.center.position
         if len(boxes):
             self._designate(self._pipeline.designate, boxes[0])
         else:  # A box with no size is a click.
-            self._on_click(centre)
+            self._on_click(message.bbox.center.position)
 
     def _on_click(self, point: Any) -> None:
         self._designate(self._pipeline.designate_at, np.array([point.x, point.y]))
@@ -138,29 +146,28 @@ class Tracker(BaseNode[Settings]):
         return response
 
     def _report(self) -> None:
-        silence = self._camera.problem()
-        if (
-            not silence
-            and len(self._unpaired) >= _UNPAIRED
-            and not self._worker.figures()["rate_hz"]
-        ):
-            silence = f"no boxes on {self.settings.input.boxes_topic} share a stamp with a frame"
-        complaint, self._complaint = self._complaint, ""
-        figures = self._worker.figures()
-        counts = {"lost_in_transport": self._camera.lost, "bad_frames": self._bad_frames}
-        self.diagnose(complaint or silence, {**figures, "age_ms": self._age_ms, **counts})
+        if (health := self._watch.review()) is None:
+            return
+        figures = {
+            "state": health.state.value,
+            **self._worker.figures(),
+            "age_ms": self._age_ms,
+            "lost_in_transport": self._camera.lost,
+            "bad_frames": self._watch.bad_frames,
+        }
+        self.diagnose(health.cause, figures, failed=not health.watching)
 
 
-def _horizon_message(header: Any, horizon: Horizon | None, width: int) -> Any:
+def _horizon_message(header: Any, result: Result) -> Any:
     message = PolygonStamped(header=header)
-    if horizon:
-        ends = (0.0, horizon.left), (float(width), horizon.right)
+    if horizon := result.horizon:
+        ends = horizon.ends(result.grey.shape).tolist()
         message.polygon.points = [Point32(x=x, y=y, z=horizon.confidence) for x, y in ends]
     return message
 
 
 def main() -> int:
-    return run_node(Tracker)
+    return run_node(TrackerNode)
 
 
 if __name__ == "__main__":

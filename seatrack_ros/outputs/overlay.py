@@ -11,7 +11,9 @@ from seatrack_ros.result import Result
 Colour = tuple[int, ...]
 TARGET_KEYPOINT, BACKGROUND_KEYPOINT = (80, 255, 80), (255, 160, 60)
 MATCH, HORIZON, COASTING = (0, 255, 255), (255, 255, 0), (170, 170, 170)
+ALARM = (0, 0, 190)
 _MOST_KEYPOINTS = 3000
+_BANNER_WIDTH_PX = 220  # of the longest banner, in lettering of scale 1
 
 
 def canvas(image: Array, grey: Array) -> Array:
@@ -23,7 +25,7 @@ def annotated(image: Array, result: Result) -> Array:
     """A BGR picture of the frame with its horizon, keypoints, matches, trails and boxes."""
     picture = canvas(image, result.grey)
     if horizon := result.horizon:
-        _line(picture, np.array([[0, horizon.left], [picture.shape[1], horizon.right]]), HORIZON)
+        _line(picture, horizon.ends(picture.shape), HORIZON)
     keypoints = result.keypoints[:_MOST_KEYPOINTS]
     for point, on_target in zip(
         keypoints.points.astype(int).tolist(), keypoints.is_target, strict=True
@@ -38,6 +40,8 @@ def annotated(image: Array, result: Result) -> Array:
         _line(picture, trail, colour_of(identity))
     draw_boxes(picture, result.predictions, COASTING)
     draw_boxes(picture, result.tracks, bold=result.designated)
+    if not result.health.watching:
+        _banner(picture, f"NOT WATCHING: {result.health.state.value}")
     return picture
 
 
@@ -77,6 +81,14 @@ def colour_of(identity: int) -> Colour:
     """BGR. Steps of the golden angle keep the hues of near ids far apart."""
     red, green, blue = colorsys.hsv_to_rgb((identity + 1) * 0.618 % 1, 0.85, 255)
     return round(blue), round(green), round(red)
+
+
+def _banner(picture: Array, text: str) -> None:
+    """Across the middle, so that a still or blank picture is not taken for a calm sea."""
+    rows, columns = picture.shape[:2]
+    scale = columns / _BANNER_WIDTH_PX
+    picture[max(0, round(rows / 2 - 14 * scale)) : round(rows / 2 + 6 * scale)] = ALARM
+    write(picture, text, (round(8 * scale), rows // 2), (255, 255, 255), scale)
 
 
 def _line(picture: Array, points: Array, colour: Colour) -> None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from seatrack_ros.core.errors import InputError
-from seatrack_ros.imaging.horizon import Horizon
+from seatrack_ros.core.horizon import Horizon
 from seatrack_ros.recordings.tables import read_table
 
 

@@ -14,8 +14,8 @@ from tqdm import trange
 from seatrack_ros.core.boxes import Boxes
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.files import staged
+from seatrack_ros.core.horizon import Horizon
 from seatrack_ros.core.stream_time import NANOSECONDS
-from seatrack_ros.imaging.horizon import Horizon
 from seatrack_ros.recordings.horizons import horizon_row
 from seatrack_ros.recordings.message_types import typestore
 from seatrack_ros.recordings.messages import Messages

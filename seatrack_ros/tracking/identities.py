@@ -1,25 +1,90 @@
 """Using SIFT to keep a target's id through a crossing, an occlusion or a freeze."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from seatrack_ros.bof.sift import Keypoints, ratio_matches
+from seatrack_ros.bof.sift import ratio_matches
+from seatrack_ros.bof.words import Appearance, Words
 from seatrack_ros.core.boxes import Array, intersections, padded
-from seatrack_ros.detection.guided import Appearance
-from seatrack_ros.tracking.track import Track, boxes_of
+from seatrack_ros.core.keypoints import Keypoints, no_matches
+from seatrack_ros.tracking.track import MATCH_RATIO, SIZE_SLACK_PX, STEADY_HITS, Track, boxes_of
 
-Describe = Callable[[Array], list[Appearance]]
-_ALIKE = 0.25
+_ALIKE = 0.25  # the share of keypoints that must match
 _LOOK_EVERY_S = 1.0  # sooner for a track that has just come out of a crossing
+_WORDS_GAIN = 0.5  # One look is noisy.
+_MERGE_SHARE = 0.12  # of its width, each side: boxes merge before hulls touch
+_MOST_RESIZE = 0.8  # log ratio of sizes before and after a loss
+_PLACE_SUPPORT = 0.45  # The very place counts for this much likeness, so it is enough alone.
+_PLACE_SLACK_PX = 3
+_SWAP_RATIO, _SWAP_MARGIN = 2, 0.1  # A wrong swap costs two ids, so the other must be far likelier.
+
+
+class Reidentifier:
+    def __init__(self, words: Words, looks_a_frame: int) -> None:
+        self.looks_a_frame = looks_a_frame
+        self._words = words
+
+    def look_in_turn(
+        self, grey: Array, tracks: list[Track], crossing: set[Track], elapsed_s: float
+    ) -> tuple[Keypoints, Array]:
+        """Describe the tracks that have waited longest: newborn first, and those just uncrossed.
+
+        Returns each seen track's latest keypoints, and the new ones' matches with the look before.
+        """
+        for track in tracks:
+            track.since_look_s += elapsed_s
+        seen = [t for t in tracks if not t.unseen_s and (t.hits >= STEADY_HITS or t.confirmed)]
+        due = [
+            t for t in seen if t.since_look_s >= _LOOK_EVERY_S or (t.crossed and t not in crossing)
+        ]
+        due.sort(key=lambda t: (t in crossing, not t.crossed, -t.since_look_s, -t.score))
+        due = due[: self.looks_a_frame]
+        looks = self._words.appearances(grey, boxes_of(due))
+        matches = [
+            self._take_look(track, look, track in crossing)
+            for track, look in zip(due, looks, strict=True)
+        ]
+        return _shown_keypoints(seen), np.concatenate([no_matches(), *matches])
+
+    def former_self(self, newcomer: Track, unseen: list[Track], reach_px: float) -> Track | None:
+        """The unseen track that the newcomer most likely is, by its looks or its place."""
+        best, best_support = None, _ALIKE
+        for old in unseen:
+            size, new_size = boxes_of([old, newcomer])[:, 2:]
+            resize = np.abs(np.log((size + SIZE_SLACK_PX) / (new_size + SIZE_SLACK_PX))).max()
+            offset = newcomer.filter.centre - old.filter.centre
+            if resize > _MOST_RESIZE or np.hypot(*offset) > reach_px + size[0]:
+                continue
+            drift = old.filter.x.variance, old.filter.y.variance
+            spread = (size / 2 + _PLACE_SLACK_PX) ** 2 + drift
+            support = _PLACE_SUPPORT * np.exp(-(offset**2 / spread).sum() / 4 - resize)
+            support += max((old.likeness(look) for look in newcomer.looks[-2:]), default=0)
+            if support > best_support:
+                best, best_support = old, support
+        return best
+
+    def _take_look(self, track: Track, look: Appearance, is_crossing: bool) -> Array:
+        """Returns its matches with the look before."""
+        keypoints = look.keypoints
+        track.since_look_s = 0.0
+        track.shown = replace(keypoints, points=keypoints.points - track.filter.centre)
+        track.words += _WORDS_GAIN * (self._words.vocabulary.strength * look.evidence - track.words)
+        if is_crossing:
+            return no_matches()  # It may show two targets.
+        if track.crossed:
+            _mend_swap(track, track.crossed, keypoints)
+        last = track.looks[-1] if track.looks else Keypoints()
+        track.remember(keypoints)
+        first, second = ratio_matches(last.descriptors, keypoints.descriptors, MATCH_RATIO)
+        return np.stack([last.points[first], keypoints.points[second]], axis=1)
 
 
 def note_crossings(tracks: list[Track]) -> set[Track]:
     """The confirmed tracks that overlap another."""
     tracks = [track for track in tracks if track.confirmed]
     boxes = boxes_of(tracks)
-    boxes = padded(boxes, 1 + boxes[:, 2:] * (0.12, 0))  # Boxes merge before hulls touch.
+    boxes = padded(boxes, 1 + boxes[:, 2:] * (_MERGE_SHARE, 0))
     shared = intersections(boxes, boxes)
     np.fill_diagonal(shared, 0)
     overlapping = np.flatnonzero(shared.any(axis=1))
@@ -28,61 +93,19 @@ def note_crossings(tracks: list[Track]) -> set[Track]:
     return {tracks[index] for index in overlapping}
 
 
-def look_in_turn(
-    tracks: list[Track], crossing: set[Track], describe: Describe, budget: int, elapsed_s: float
-) -> tuple[Keypoints, Array]:
-    """Describe the tracks that have waited longest: newborn first, and those just uncrossed.
-
-    Returns each seen track's latest keypoints, and the new ones' matches with the look before.
-    """
-    for track in tracks:
-        track.since_look_s += elapsed_s
-    seen = [track for track in tracks if not track.unseen_s and (track.hits > 2 or track.confirmed)]
-    due = [t for t in seen if t.since_look_s >= _LOOK_EVERY_S or (t.crossed and t not in crossing)]
-    due.sort(key=lambda t: (t in crossing, not t.crossed, -t.since_look_s, -t.score))
-    due = due[:budget]
-    looks = describe(boxes_of(due))
-    matches = [np.zeros((0, 2, 2))]
-    for track, look in zip(due, looks, strict=True):
-        track.since_look_s, keypoints = 0.0, look.keypoints
-        track.shown = replace(keypoints, points=keypoints.points - track.filter.centre)
-        track.words += 0.5 * (look.evidence - track.words)
-        if track in crossing:
-            continue  # It may show two targets.
-        if track.crossed:
-            _mend_swap(track, track.crossed, keypoints)
-        for last in track.looks[-1:]:
-            first, second = ratio_matches(last.descriptors, keypoints.descriptors, 0.7)
-            matches.append(np.stack([last.points[first], keypoints.points[second]], axis=1))
-        track.remember(keypoints)
-    shown = [(track.shown, track.filter.centre) for track in seen if track.shown]
+def _shown_keypoints(tracks: list[Track]) -> Keypoints:
+    """Each one's last look, where the track now is."""
+    shown = [(track.shown, track.filter.centre) for track in tracks if track.shown]
     keypoints = Keypoints.join(own for own, _ in shown)
     if shown:
         keypoints.points[:] += np.repeat([c for _, c in shown], [len(k) for k, _ in shown], axis=0)
-    return keypoints, np.concatenate(matches)
-
-
-def former_self(newcomer: Track, unseen: list[Track], reach_px: float) -> Track | None:
-    """The unseen track that the newcomer most likely is, by its looks or its place."""
-    best, best_support = None, _ALIKE
-    for old in unseen:
-        size, new_size = boxes_of([old, newcomer])[:, 2:]
-        resize = np.abs(np.log((size + 2) / (new_size + 2))).max()
-        offset = newcomer.filter.centre - old.filter.centre
-        if resize > 0.8 or np.hypot(*offset) > reach_px + size[0]:
-            continue
-        spread = (0.5 * size + 3) ** 2 + (old.filter.x.variance, old.filter.y.variance)
-        support = 0.45 * np.exp(-(offset**2 / spread).sum() / 4 - resize)
-        support += max((old.likeness(look) for look in newcomer.looks[-2:]), default=0)
-        if support > best_support:
-            best, best_support = old, support
-    return best
+    return keypoints
 
 
 def _mend_swap(track: Track, other: Track, keypoints: Keypoints) -> None:
     track.crossed = None
     own, others = track.likeness(keypoints), other.likeness(keypoints)
-    if other.crossed is track and others >= max(_ALIKE, 2 * own + 0.1):
+    if other.crossed is track and others >= max(_ALIKE, _SWAP_RATIO * own + _SWAP_MARGIN):
         track.identity, other.identity = other.identity, track.identity
         track.looks, other.looks = other.looks, track.looks
         other.crossed = None

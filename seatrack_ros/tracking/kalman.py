@@ -6,46 +6,61 @@ from collections.abc import Sequence
 import numpy as np
 
 from seatrack_ros.core.boxes import Array
+from seatrack_ros.imaging.motion import ZOOMS
 
 Box = Sequence[float]
 _PARALLAX = 0.1  # the error of being carried by the camera's motion, as a share of it
+_FIRST_SPEED_PX_S = 30  # one sigma of a newborn's speed, to which its own size a second is added
+_NOISE_PX, _NOISE_SHARE = 0.8, 0.06  # one sigma of a measured centre; the share is of its size
+_DRIVE_PX_S, _DRIVE_SHARE = 3, 0.15  # and of a second's change in speed: vessels are slow to change
+_SWERVE_SIGMAS = 3  # An error past this is taken as a change of speed,
+_SWERVE_HZ = 5  # within the last fifth of a second.
+_SIZE_GAIN = 0.4  # Boxes' sizes flicker more than their centres.
 
 
 class Axis:
     """The two axes are independent. Plain floats are several times faster than arrays of two."""
 
     def __init__(self, low: float, size: float) -> None:
-        self.centre, self.size, self.velocity = low + size / 2, size, 0.0
-        self.variance, self._cross, self._velocity_variance = self.noise, 0.0, (30 + size) ** 2
+        self.size = size
+        self.centre = low + size / 2
+        self.velocity = 0.0
+        self.variance = self.noise
+        self._covariance = 0.0
+        self._velocity_variance = (_FIRST_SPEED_PX_S + size) ** 2
 
     @property
     def noise(self) -> float:
         """The variance of a measured centre."""
-        return (0.8 + 0.06 * self.size) ** 2
+        return (_NOISE_PX + _NOISE_SHARE * self.size) ** 2
 
     def predict(self, centre: float, zoom: float, elapsed_s: float, wander_px: float) -> None:
-        self.size, self.velocity = self.size * zoom, self.velocity * zoom
-        carried, self.centre = centre - self.centre, centre + self.velocity * elapsed_s
-        drive = (3 + 0.15 * self.size) ** 2 * elapsed_s  # Vessels change speed slowly.
+        """`centre` is where the camera's motion has carried it."""
+        self.size *= zoom
+        self.velocity *= zoom
+        carried = centre - self.centre
+        self.centre = centre + self.velocity * elapsed_s
+        drive = (_DRIVE_PX_S + _DRIVE_SHARE * self.size) ** 2 * elapsed_s
         spread = self._velocity_variance * elapsed_s
-        growth = 2 * self._cross + spread + drive * elapsed_s / 3 + wander_px**2
+        growth = 2 * self._covariance + spread + drive * elapsed_s / 3 + wander_px**2
         self.variance += growth * elapsed_s + (_PARALLAX * carried) ** 2
-        self._cross += spread + drive * elapsed_s / 2
+        self._covariance += spread + drive * elapsed_s / 2
         self._velocity_variance += drive
 
     def correct(self, low: float, size: float, doubt: float, size_gain: float) -> None:
-        error, noise = low + size / 2 - self.centre, self.noise * doubt**2
-        if error**2 > 9 * (self.variance + noise):
-            # Past three sigma, it is taken as a change of speed within the last fifth of a second.
+        error = low + size / 2 - self.centre
+        noise = self.noise * doubt**2
+        if error**2 > _SWERVE_SIGMAS**2 * (self.variance + noise):
             self.variance += error**2 / 2
-            self._cross += 5 * error**2 / 2
-            self._velocity_variance += 25 * error**2 / 2
+            self._covariance += _SWERVE_HZ * error**2 / 2
+            self._velocity_variance += _SWERVE_HZ**2 * error**2 / 2
         total = self.variance + noise
-        gain, velocity_gain = self.variance / total, self._cross / total
+        gain, velocity_gain = self.variance / total, self._covariance / total
         self.centre += gain * error
         self.velocity += velocity_gain * error
-        self._velocity_variance -= velocity_gain * self._cross
-        self.variance, self._cross = self.variance * (1 - gain), self._cross * (1 - gain)
+        self._velocity_variance -= velocity_gain * self._covariance
+        self.variance *= 1 - gain
+        self._covariance *= 1 - gain
         self.size *= (size / self.size) ** size_gain
 
 
@@ -67,7 +82,7 @@ class BoxFilter:
         """`wander_px` is how far unmeasured camera motion may carry the box in one second."""
         x, y, w = (a * self.x.centre + b * self.y.centre + c for a, b, c in motion)
         w = max(w, 1e-3)
-        zoom = min(max(math.hypot(motion[0][1], motion[1][1]) / w, 0.8), 1.25)
+        zoom = min(max(math.hypot(motion[0][1], motion[1][1]) / w, ZOOMS[0]), ZOOMS[1])
         self.x.predict(x / w, zoom, elapsed_s, wander_px)
         self.y.predict(y / w, zoom, elapsed_s, wander_px)
 
@@ -78,6 +93,6 @@ class BoxFilter:
     def correct(self, box: Box, doubt: float = 1.0) -> None:
         """`doubt` widens the measurement's error, as for a box that may span two targets."""
         self._updates += 1
-        size_gain = max(0.4, 1 / self._updates) / doubt**2
+        size_gain = max(_SIZE_GAIN, 1 / self._updates) / doubt**2
         self.x.correct(box[0], box[2], doubt, size_gain)
         self.y.correct(box[1], box[3], doubt, size_gain)

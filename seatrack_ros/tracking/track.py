@@ -5,12 +5,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from seatrack_ros.bof.sift import Keypoints, ratio_matches
-from seatrack_ros.core.boxes import NO_ID, Array
+from seatrack_ros.bof.sift import ratio_matches
+from seatrack_ros.core.boxes import NO_ID, NO_KIND, Array
+from seatrack_ros.core.keypoints import Keypoints
 from seatrack_ros.following.follower import Follower
 from seatrack_ros.tracking.kalman import BoxFilter
 
-_REMEMBERED_KEYPOINTS = 40
+STEADY_HITS = 3  # Fewer give no velocity to go by.
+SIZE_SLACK_PX = 2  # added to sizes before they are compared, as a speck's is mostly noise
+MATCH_RATIO = 0.7  # Lowe's
+_CLOSE_MATCH = 150  # a distance between descriptors whose length is 512
+_REMEMBERED_LOOKS, _REMEMBERED_KEYPOINTS = 4, 40
+_KIND_GAIN = 0.1  # A hull seen end on passes for another kind for some frames.
 
 
 @dataclass(eq=False)
@@ -24,27 +30,42 @@ class Track:
     measured: bool = True  # in this frame, by the detector or by `bridge`
     bridge: Follower | None = None
     crossed: "Track | None" = None  # the track that it last overlapped
-    words: float = 0.0  # evidence from its visual words
+    words: float = 0.0  # the log odds that its visual words add
     looks: list[Keypoints] = field(default_factory=list)  # newest last
     shown: Keypoints | None = None  # its last look, relative to its centre
     since_look_s: float = np.inf
     trail: Array = field(default_factory=lambda: np.zeros((0, 2)))
+    kind_votes: dict[str, float] = field(default_factory=dict)  # a running mean of their scores
+    kind_hits: int = 0
 
     @property
     def confirmed(self) -> bool:
         return self.identity != NO_ID
 
+    @property
+    def kind(self) -> tuple[str, float]:
+        """The likeliest, and its score."""
+        return max(self.kind_votes.items(), key=lambda vote: vote[1], default=(NO_KIND, 0.0))
+
+    def vote(self, kind: str, score: float) -> None:
+        """A box with no kind changes nothing, as a target keeps its kind when it gets too small."""
+        if kind != NO_KIND:
+            self.kind_hits += 1
+            gain = max(_KIND_GAIN, 1 / self.kind_hits)
+            self.kind_votes = {name: (1 - gain) * vote for name, vote in self.kind_votes.items()}
+            self.kind_votes[kind] = self.kind_votes.get(kind, 0.0) + gain * score
+
     def remember(self, keypoints: Keypoints) -> None:
         if len(keypoints):
-            self.looks = [*self.looks[-3:], keypoints[:_REMEMBERED_KEYPOINTS]]
+            self.looks = [*self.looks[1 - _REMEMBERED_LOOKS :], keypoints[:_REMEMBERED_KEYPOINTS]]
 
     def likeness(self, keypoints: Keypoints) -> float:
         """The share of these keypoints that match a remembered look closely, from 0 to 1."""
         counts = [0]
         for look in self.looks:
-            first, second = ratio_matches(keypoints.descriptors, look.descriptors, 0.7)
+            first, second = ratio_matches(keypoints.descriptors, look.descriptors, MATCH_RATIO)
             gaps = np.linalg.norm(keypoints.descriptors[first] - look.descriptors[second], axis=1)
-            counts.append(int((gaps < 150).sum()))
+            counts.append(int((gaps < _CLOSE_MATCH).sum()))
         return max(counts) / (len(keypoints) + 1)
 
 

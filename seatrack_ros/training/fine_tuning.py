@@ -7,7 +7,13 @@ from tqdm import tqdm
 
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.parameters import changed
-from seatrack_ros.detection.guided import SCOUT_FILE, WORDS_FILE, GuidedDetector, model_folder
+from seatrack_ros.detection.guided import (
+    SCOUT_FILE,
+    WORDS_FILE,
+    GuidedDetector,
+    load_words,
+    model_folder,
+)
 from seatrack_ros.detection.scout import Scout
 from seatrack_ros.evaluation.paper_metrics import share
 from seatrack_ros.evaluation.precision import average_precision, judge
@@ -56,7 +62,9 @@ def fine_tune(
     folder.mkdir()
     save_network(network, folder / SCOUT_FILE, start.scout.calibration.metadata())
     candidates = gather_candidates(Scout(folder / SCOUT_FILE), sampler, 4 * steps)
-    reweighted(start.words, *candidates, share=0.5).save(folder / WORDS_FILE)
+    reweighted(load_words(settings.guided).vocabulary, *candidates, share=0.5).save(
+        folder / WORDS_FILE
+    )
     return {
         "before": before,
         "after": _figures(changed(settings, {"guided.model": str(folder)}), held_out),

@@ -10,7 +10,7 @@ from tqdm import trange
 from seatrack_ros.bof.vocabulary import Vocabulary
 from seatrack_ros.bof.windows import WindowSift
 from seatrack_ros.core.boxes import Array
-from seatrack_ros.detection.candidates import Waters
+from seatrack_ros.detection.candidates import WaterMap
 from seatrack_ros.detection.scout import Scout
 from seatrack_ros.detection.search import Search
 from seatrack_ros.evaluation.precision import judge
@@ -29,7 +29,7 @@ def gather_candidates(scout: Scout, sampler: CropSampler, crops: int) -> tuple[l
         grey = example.grey
         search = Search(scout, Pyramid(grey), example.colour)
         search.rows([(0, len(grey))])
-        found = search.candidates(Waters())[:6]
+        found = search.candidates(WaterMap())[:6]
         verdicts = judge(found, example.targets, example.ignored)
         for keypoints, verdict in zip(sift.describe(grey, found.xywh), verdicts, strict=True):
             if verdict >= 0 and len(keypoints):

@@ -7,10 +7,11 @@ import numpy as np
 from sklearn.cluster import KMeans
 from tqdm import tqdm
 
-from seatrack_ros.bof.sift import Keypoints, extract, sift_detector
+from seatrack_ros.bof.sift import extract, sift_detector
 from seatrack_ros.bof.vocabulary import Vocabulary
 from seatrack_ros.core.boxes import Array, contains
 from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.keypoints import Keypoints
 from seatrack_ros.imaging.horizon import paper_horizon
 from seatrack_ros.settings import Settings
 from seatrack_ros.training.examples import Example

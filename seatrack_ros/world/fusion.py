@@ -8,11 +8,11 @@ import numpy as np
 from seatrack_ros.core.assignment import assign
 from seatrack_ros.core.boxes import Array, Boxes
 from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.horizon import Horizon
 from seatrack_ros.geometry.kinematics import turned
 from seatrack_ros.geometry.observations import Observation, observe
 from seatrack_ros.geometry.sea import angles_of, direction, wrapped
 from seatrack_ros.geometry.state import RigState, levelling
-from seatrack_ros.imaging.horizon import Horizon
 from seatrack_ros.settings import FusionSettings
 from seatrack_ros.world.boresight import Boresight
 from seatrack_ros.world.contacts import LIVE_S, Contact

@@ -5,14 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pictures import BOAT, best_overlap, sea8, texture
 
-from seatrack_ros.core.boxes import Boxes
-from seatrack_ros.detection.candidates import Waters
+from seatrack_ros.core.detections import Expected
+from seatrack_ros.core.horizon import Horizon
+from seatrack_ros.detection.candidates import WaterMap
 from seatrack_ros.detection.guided import GuidedDetector
 from seatrack_ros.detection.scan import Scan
 from seatrack_ros.detection.scout import Level
 from seatrack_ros.detection.search import Search
 from seatrack_ros.evaluation.precision import average_precision, judge
-from seatrack_ros.imaging.horizon import Horizon
 from seatrack_ros.imaging.pyramid import Pyramid
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.settings import GuidedSettings, band_settings
@@ -65,18 +65,9 @@ def test_a_tilted_horizon():
 def test_a_wrong_horizon_costs_nothing_on_water():
     cells = np.full((8, 32, 40), 9, np.float32)
     wrong = Horizon(250, 250)
-    assert Waters(wrong, Level(cells)).aground(BOAT[None], (256, 320)) < 1e-3
-    assert Waters(wrong, Level(cells)).first_row() == 0
-    assert Waters(wrong, Level(-cells)).aground(BOAT[None], (256, 320)) > 0.99
-
-
-def test_words_see_keypoints_on_a_box_and_leave_a_speck_alone():
-    detector = GuidedDetector(GuidedSettings())
-    boxes = Boxes.of([[40, 40, 60, 30], [150, 50, 3, 2]], scores=0.6)
-    large, speck = detector.appearances(texture(0, (128, 256), grain=8), boxes.xywh)
-    assert len(large.keypoints.inside(np.array([38, 38, 64, 34]))) == len(large.keypoints) > 2
-    assert (len(speck.keypoints), speck.evidence) == (0, 0)
-    assert detector.weighed(boxes, np.array([large.evidence, 0])).scores[1] == pytest.approx(0.6)
+    assert WaterMap(wrong, Level(cells)).aground(BOAT[None], (256, 320)) < 1e-3
+    assert WaterMap(wrong, Level(cells)).first_row() == 0
+    assert WaterMap(wrong, Level(-cells)).aground(BOAT[None], (256, 320)) > 0.99
 
 
 @settings(max_examples=15)
@@ -86,16 +77,14 @@ def test_at_any_pace_no_water_waits_long_to_be_searched(steps_s):
     scan, waited_s = Scan(), np.zeros(1080)
 
     class Noted(Search):
-        def rows(self, bands):
-            for top, end in bands:
+        def rows(self, strips):
+            for top, end in strips:
                 waited_s[top:end] = 0
-            return super().rows(bands)
+            return super().rows(strips)
 
     for step_s in (steps_s * 30)[:30]:
         waited_s += step_s
-        scan.look(
-            Noted(scout, Pyramid(picture), None), step_s, None, np.zeros((0, 4)), np.zeros(0, bool)
-        )
+        scan.look(Noted(scout, Pyramid(picture), None), step_s, None, Expected())
         assert waited_s[80:].max() < 0.35
 
 
@@ -110,8 +99,8 @@ def test_the_scan_takes_any_frame_and_targets_in_or_out_of_it(shape, boxes):
     scout, scan = GuidedDetector(GuidedSettings()).scout, Scan()
     for _ in range(3):
         search = Search(scout, Pyramid(grey), colour)
-        scan.look(search, 0.04, None, targets, np.ones(len(targets), bool))
-        found = search.candidates(scan.waters).xywh
+        scan.look(search, 0.04, None, Expected(targets, np.ones(len(targets), bool)))
+        found = search.candidates(scan.water).xywh
         assert (found >= 0).all() and (
             found[:, :2] + found[:, 2:] < np.add(shape[1::-1], 0.01)
         ).all()

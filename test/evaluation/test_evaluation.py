@@ -3,11 +3,11 @@ import pytest
 
 from seatrack_ros.core.boxes import Boxes
 from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.tracks import Sighting
 from seatrack_ros.evaluation.following import Restarts
 from seatrack_ros.evaluation.paper_metrics import frame_metrics
 from seatrack_ros.evaluation.precision import average_precision
 from seatrack_ros.evaluation.scoring import score
-from seatrack_ros.following.follower import Sighting
 from seatrack_ros.recordings.labels import Labels
 from seatrack_ros.recordings.stamps import frame_numbers
 

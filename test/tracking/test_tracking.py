@@ -8,14 +8,15 @@ from hypothesis import strategies as st
 from pictures import BOAT, best_overlap, sea8, texture
 
 from seatrack_ros.core.boxes import Boxes
-from seatrack_ros.imaging.horizon import Horizon
+from seatrack_ros.core.horizon import Horizon
+from seatrack_ros.detection.outside import OutsideDetector
 from seatrack_ros.imaging.motion import MotionMeter, moved
 from seatrack_ros.imaging.pyramid import Pyramid
 from seatrack_ros.imaging.steady_horizon import SteadyHorizon
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.settings import band_settings
 from seatrack_ros.tracking.kalman import BoxFilter
-from seatrack_ros.tracking.many import MAX_TRACKS
+from seatrack_ros.tracking.multi_target import MAX_TRACKS
 
 PERIOD_NS = 40_000_000
 
@@ -23,12 +24,18 @@ PERIOD_NS = 40_000_000
 class Stream:
     """Feeds a pipeline at 25 frames a second."""
 
-    def __init__(self, **values):
-        self.pipeline, self.frame = Pipeline(band_settings("ir", values)), 0
+    def __init__(self, outside=False, **values):
+        """With `outside`, the boxes are given, and not found by the scout."""
+        self.outside = OutsideDetector() if outside else None
+        self.pipeline = Pipeline(band_settings("ir", values), detector=self.outside)
+        self.frame = 0
 
     def see(self, image, boxes=None):
         self.frame += 1
-        return self.pipeline.track(image, 100 * 10**9 + self.frame * PERIOD_NS, boxes)
+        stamp_ns = 100 * 10**9 + self.frame * PERIOD_NS
+        if boxes is not None:
+            self.outside.give(stamp_ns, boxes)
+        return self.pipeline.track(image, stamp_ns)
 
     def boats(self, *boxes, **options):
         return self.see(sea8(*boxes, seed=abs(self.frame), **options))
@@ -55,7 +62,7 @@ def test_the_kalman_filter_learns_a_velocity_from_uneven_steps():
 
 
 def test_a_dim_steady_target_is_confirmed_and_a_bright_second_is_not():
-    stream, whitecap = Stream(), [40, 200, 20, 8]
+    stream, whitecap = Stream(outside=True), [40, 200, 20, 8]
     results = [
         stream.given([BOAT, whitecap][: 2 if k < 25 else 1], [0.4, 0.75][: 2 if k < 25 else 1])
         for k in range(50)
@@ -80,21 +87,21 @@ def test_the_horizon_clings_to_its_edge_between_surveys():
 
 
 def test_a_target_that_darts_off_keeps_its_id():
-    stream = Stream()
+    stream = Stream(outside=True)
     for k in range(32):
         result = stream.given([box := [20 + 13 * max(k - 15, 0), 130, 44, 16]])
     assert id_on(result, box) == 1
 
 
 def test_weak_boxes_keep_a_track_but_start_none():
-    stream, other = Stream(), BOAT + (0, 60, 0, 0)
+    stream, other = Stream(outside=True), BOAT + (0, 60, 0, 0)
     first = [stream.given([BOAT]) for _ in range(12)][-1]
     later = [stream.given([BOAT, other], 0.08) for _ in range(50)][-1]
     assert later.tracks.ids.tolist() == first.tracks.ids.tolist() == [1]
 
 
 def test_a_filter_carries_a_track_that_the_detector_misses_and_then_it_coasts():
-    stream = Stream()
+    stream = Stream(outside=True)
     for k in range(40):
         box = BOAT + (k, 0, 0, 0)
         result = stream.see(sea8(box, seed=k), Boxes.of([box] if k < 15 else [], scores=0.95))
@@ -143,7 +150,7 @@ def test_ids_survive_a_sudden_pan_of_30_pixels_a_frame():
 
 
 def test_sift_gives_the_old_ids_back_when_two_targets_change_places_unseen():
-    stream, places = Stream(), np.array([[100.0, 120, 56, 30], [110, 165, 56, 30]])
+    stream, places = Stream(outside=True), np.array([[100.0, 120, 56, 30], [110, 165, 56, 30]])
 
     def show(order):
         picture = sea8(seed=stream.frame)
@@ -159,7 +166,7 @@ def test_sift_gives_the_old_ids_back_when_two_targets_change_places_unseen():
 
 @pytest.mark.parametrize("step", [(4, 0), (-4, 0), (0, 3), (0, -3)])
 def test_a_target_that_leaves_is_reported_lost(step):
-    stream = Stream()
+    stream = Stream(outside=True)
     for k in range(70):
         box = BOAT + (*np.multiply(step, k), 0, 0)
         result = stream.given([box])
@@ -202,24 +209,20 @@ numbers = st.floats(-50, 400) | st.sampled_from([0, np.nan, np.inf, 1e30, 1e-9])
     )
 )
 def test_any_stamps_and_boxes_give_finite_bounded_tracks(steps):
-    pipeline, stamp, seeds = (
-        Pipeline(band_settings("ir", {"tracking.confirm_s": 0})),
-        10**11,
-        itertools.count(),
-    )
+    outside, stamp, seeds = OutsideDetector(), 10**11, itertools.count()
+    pipeline = Pipeline(band_settings("ir", {"tracking.confirm_s": 0}), detector=outside)
     for jump, rows, repeats in steps:
         table, stamp = np.reshape(rows, (-1, 5)), stamp + 2 * jump
         for _ in range(repeats):
-            result = pipeline.track(
-                sea8(seed=next(seeds)), stamp, Boxes.of(table[:, :4], scores=table[:, 4])
-            )
+            outside.give(stamp, Boxes.of(table[:, :4], scores=table[:, 4]))
+            result = pipeline.track(sea8(seed=next(seeds)), stamp)
             both = Boxes.join([result.tracks, result.predictions])
             assert np.isfinite(both.xywh).all() and np.isfinite(both.scores).all()
             assert len(set(both.ids)) == len(both) <= MAX_TRACKS
 
 
 def test_a_shrinking_box_and_a_gap_stay_finite():
-    stream = Stream()
+    stream = Stream(outside=True)
     for k in range(150):
         stream.frame += 12 * (k == 100)
         result = stream.given([[100, 130, 90 * 0.97**k, 40 * 0.97**k]])

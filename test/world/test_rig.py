@@ -10,11 +10,11 @@ import pytest
 
 from seatrack_ros.core.boxes import Boxes
 from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.horizon import Horizon
 from seatrack_ros.geometry.optics import Optics
 from seatrack_ros.geometry.rig import load_rig, parse_rig
 from seatrack_ros.geometry.sea import dip, sea_range
 from seatrack_ros.geometry.state import RigState
-from seatrack_ros.imaging.horizon import Horizon
 from seatrack_ros.imaging.motion import moved
 from seatrack_ros.outputs.nmea import TargetList
 from seatrack_ros.settings import CameraSettings, FusionSettings
