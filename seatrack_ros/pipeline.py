@@ -42,6 +42,7 @@ class Pipeline:
         self._designation = Designation(settings, self._ids)
         self._continuity = Continuity()
         self._monitor = PictureMonitor()
+        self._horizon: Horizon | None = None  # the last that was found
         self.reset()
 
     def track(
@@ -120,7 +121,7 @@ class Pipeline:
         self._tone = ToneMapper()
         self._repeats = Repeats()
         self._motion = CameraMotion()
-        self._horizon: Horizon | None = None
+        self._horizon = None
 
     def reconfigure(self, settings: Settings) -> None:
         """Take new settings. If they are refused, the old ones stay."""

@@ -31,8 +31,10 @@ class PaperTracker:
     """With no vocabulary every keypoint counts as a target's, and it is a plain SIFT follower."""
 
     def __init__(self, settings: Settings, vocabulary: Vocabulary | None) -> None:
-        self._rules, self._ratio = settings.paper, settings.sift.ratio
-        self._detector, self._vocabulary = sift_detector(settings.sift), vocabulary
+        self._rules = settings.paper
+        self._ratio = settings.sift.ratio
+        self._detector = sift_detector(settings.sift)
+        self._vocabulary = vocabulary
         self._mask = Mask(settings)
         self.reset()
 
@@ -42,7 +44,8 @@ class PaperTracker:
         self._misses = 0
 
     def start(self, grey: Array, box: Array) -> None:
-        self.roi, self._misses = box, 0
+        self.roi = box
+        self._misses = 0
         self._previous = self._classified(grey).inside(box)
 
     def update(self, grey: Array, expected: Array | None = None) -> Sighting:
@@ -62,7 +65,8 @@ class PaperTracker:
         self.roi = roi if self.roi is None else verified(self.roi, roi, self._rules.roi_tolerance)
         # Without words to tell target from sea, a margin would let the ROI creep outwards.
         margin = self._rules.roi_margin_px if self._vocabulary else 1
-        self._previous, self._misses = targets.inside(padded(self.roi, margin)), 0
+        self._previous = targets.inside(padded(self.roi, margin))
+        self._misses = 0
         return Sighting(self.roi, _score(after), keypoints, matches)
 
     def detect(self, grey: Array) -> Sighting:
@@ -83,7 +87,8 @@ class PaperTracker:
     def _miss(self, targets: Keypoints) -> None:
         self._misses += 1
         if self._vocabulary and (self.roi is None or self._misses >= self._rules.lost_after):
-            self.roi, self._previous = None, targets
+            self.roi = None
+            self._previous = targets
 
     def _classified(self, grey: Array) -> Keypoints:
         if self.roi is None:

@@ -18,6 +18,7 @@ from seatrack_ros.imaging.step import Step
 from seatrack_ros.settings import SHIPPED_MODELS, GuidedSettings
 
 SCOUT_FILE, WORDS_FILE = "scout.onnx", "words.npz"
+_LOADED_WITH = "model", "provider", "threads"
 
 
 def model_folder(settings: GuidedSettings) -> Path:
@@ -35,16 +36,12 @@ class GuidedDetector:
         self.reset()
 
     def reset(self) -> None:
-        self._scan, self._horizon = Scan(), SteadyHorizon()
+        self._scan = Scan()
+        self._horizon = SteadyHorizon()
 
     def retune(self, settings: GuidedSettings) -> bool:
         """Take new settings, unless they need the models to be loaded again."""
-        old = self.settings
-        if (old.model, old.provider, old.threads) != (
-            settings.model,
-            settings.provider,
-            settings.threads,
-        ):
+        if any(getattr(settings, name) != getattr(self.settings, name) for name in _LOADED_WITH):
             return False
         self.settings = settings
         return True

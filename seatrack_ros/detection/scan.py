@@ -15,6 +15,10 @@ from seatrack_ros.detection.search import MARGIN, Rows, Search, is_long_hull, wi
 ROUND_S = 0.2
 _MOST_PAN = 0.025  # of the width, between surveys
 _PIECE_ROWS = 160  # A thinner one would be mostly margin.
+_SLOW_FRAME_S = 0.13  # After a longer step, no later frame would share the round.
+_SMALL_PX = 120  # The scout sees a target whole at full size up to this, with room to grow.
+_INSIDE_PX, _AROUND_PX = 4, 8  # how far inside a strip a target must be, and one reaches past it
+_SEEN_SLACK_PX, _SEEN_IOU = 2, 0.4
 
 
 class Scan:
@@ -25,7 +29,8 @@ class Scan:
 
     def __init__(self) -> None:
         self.water = WaterMap()
-        self._since_s, self._panned = math.inf, 0.0
+        self._since_s = math.inf
+        self._panned = 0.0
         self._waiting: list[tuple[float, Rows]] = []  # with the time in the round when each is due
 
     def hurry(self, share: float) -> None:
@@ -38,19 +43,22 @@ class Scan:
         """Search this frame's share, and say whether that included a survey."""
         targets, sure = expected.xywh, expected.sure
         self._since_s += elapsed_s
-        whole = self._since_s == math.inf or elapsed_s > 0.13  # No later frame would share it.
+        whole = self._since_s == math.inf or elapsed_s > _SLOW_FRAME_S
         due = self._since_s + elapsed_s / 2 > ROUND_S
         surveys = due or self._panned > _MOST_PAN
         if surveys:
             self.water, done = search.survey(whole, horizon)
-            self._panned, (targets, sure) = 0.0, _outside(done, targets, sure)
+            self._panned = 0.0
+            targets, sure = _outside(done, targets, sure)
         if due and whole:  # The next frame opens a round.
-            self._waiting, self._since_s = [], ROUND_S
+            self._waiting = []
+            self._since_s = ROUND_S
         elif due:
             rows = search.shape[0]
             rest = [(self.water.first_row(), done[0]), (done[1] // STRIDE * STRIDE, rows)]
             overdue = [(0.0, strip) for _, strip in self._waiting]
-            self._waiting, self._since_s = overdue + _spread(rest), 0.0
+            self._waiting = overdue + _spread(rest)
+            self._since_s = 0.0
         for strip in self._due(elapsed_s):
             search.rows([strip])
             targets, sure = _outside(strip, targets, sure)
@@ -94,19 +102,24 @@ def _look_at(search: Search, targets: Array, sure: Array) -> None:
 
 
 def _is_small(targets: Array) -> Array:
-    return np.maximum(targets[:, 2], targets[:, 3]) < 120
+    return np.maximum(targets[:, 2], targets[:, 3]) < _SMALL_PX
 
 
 def _outside(strip: Rows, targets: Array, sure: Array) -> tuple[Array, Array]:
     """The targets that a search of the strip at full size leaves unseen."""
     middles = targets[:, 1] + targets[:, 3] / 2
-    seen = (middles > strip[0] + 4) & (middles < strip[1] - 4) & _is_small(targets)
+    seen = (
+        (middles > strip[0] + _INSIDE_PX) & (middles < strip[1] - _INSIDE_PX) & _is_small(targets)
+    )
     return targets[~seen], sure[~seen]
 
 
 def _covering(targets: Array, rows: int) -> list[Rows]:
     return _joined(
-        (max(0, int(top - 8) // STRIDE * STRIDE), min(rows, int(top + height) + 8))
+        (
+            max(0, int(top - _AROUND_PX) // STRIDE * STRIDE),
+            min(rows, int(top + height) + _AROUND_PX),
+        )
         for top, height in targets[:, 1::2].tolist()
         if -height < top < rows
     )
@@ -125,5 +138,6 @@ def _joined(pieces: Iterable[Rows]) -> list[Rows]:
 
 def _mostly_missed(targets: Array, found: Boxes) -> bool:
     """As after a jolt of the camera that was not measured."""
-    seen = (iou(padded(targets, 2), padded(found.xywh, 2)) > 0.4).any(axis=1)
+    overlaps = iou(padded(targets, _SEEN_SLACK_PX), padded(found.xywh, _SEEN_SLACK_PX))
+    seen = (overlaps > _SEEN_IOU).any(axis=1)
     return len(targets) > 0 and 2 * int(seen.sum()) <= len(targets)

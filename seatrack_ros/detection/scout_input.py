@@ -6,11 +6,13 @@ import numpy as np
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.imaging.pyramid import halved
 
-STRIDE = 8  # pixels a cell of the network's output
+CELL_HALVINGS = 3
+STRIDE = 2**CELL_HALVINGS  # pixels a cell of the network's output
 ALIGN = 32  # its deepest stride
 # Output channels
 HEAT, OFFSET, LOG_SIZE, WATER, HORIZON, HORIZON_OFFSET = 0, slice(1, 3), slice(3, 5), 5, 6, 7
 
+# The numbers in this file are part of the stored format: every scout was trained on them.
 _CHROMA = np.array([[1, -1, 0], [0, -1, 1]], np.float32) / 12
 
 
@@ -22,9 +24,9 @@ def network_input(grey: Array, coarse_colour: Array | None) -> tuple[Array, Arra
     """
     rows, columns = (-(-side // ALIGN) * ALIGN for side in grey.shape)
     grey = extended(grey, rows, columns)
-    level = cv2.GaussianBlur(halved(grey, 3), (9, 9), 1.6)
+    level = cv2.GaussianBlur(halved(grey, CELL_HALVINGS), (9, 9), 1.6)
     level_map = cv2.resize(level, (columns, rows))
-    spread = halved(cv2.absdiff(grey, level_map), 3).astype(np.float32)
+    spread = halved(cv2.absdiff(grey, level_map), CELL_HALVINGS).astype(np.float32)
     contrast = cv2.GaussianBlur(spread, (13, 13), 2.5) + 1.5
     contrast_map = cv2.resize(cv2.convertScaleAbs(contrast, alpha=4), (columns, rows))
     difference = cv2.addWeighted(grey, 1, level_map, -1, 0, dtype=cv2.CV_16S)

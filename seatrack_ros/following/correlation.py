@@ -14,6 +14,13 @@ from seatrack_ros.following.shape import ShapeFilter
 
 _RING = np.array([[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [-1, -1], [1, -1], [-1, 1]])
 _CONTEXT = 2.2  # added to each side of the box, in units of its mean side
+_LEAST_TARGET_CELLS = 4  # The filter needs some taps, however small the box.
+_PEAK_SHARE, _LEAST_PEAK_CELLS = 0.08, 0.7  # one sigma of the wanted response; of the mean side
+_USUAL_GAIN = 0.03  # The usual peak follows a second or so behind.
+_COAST_DAMPING = 0.8  # a frame
+_IN_VIEW_SHARE = 0.3
+_SEARCH_RINGS, _RING_STEP = 3, 0.45  # The step is in windows, so that neighbours overlap.
+_FARTHER_RATIO = 1.25  # by which a farther peak must be higher, as more windows hold more clutter
 
 
 @dataclass(frozen=True)
@@ -42,13 +49,17 @@ class CorrelationFollower:
 
     def start(self, grey: Array, box: Array) -> None:
         design = self._design
-        self._centre, self._size, self._angle = centres(box), box[2:].astype(float), 0.0
-        self._velocity, self._frames, self._misses = np.zeros(2), 0, 0
+        self._centre = centres(box)
+        self._size = box[2:].astype(float)
+        self._angle = 0.0
+        self._velocity = np.zeros(2)
+        self._frames = self._misses = 0
         mean_side = np.sqrt(self._size.prod())
         context = np.maximum(max(_CONTEXT * mean_side, design.least_context_px), self._size / 2)
         self._spread = 1 + context / self._size
         cell = self._size * self._spread / design.cells
-        target, sigma = np.maximum(self._size / cell, 4), np.maximum(0.08 * mean_side / cell, 0.7)
+        target = np.maximum(self._size / cell, _LEAST_TARGET_CELLS)
+        sigma = np.maximum(_PEAK_SHARE * mean_side / cell, _LEAST_PEAK_CELLS)
         self._filter = design.new_filter(design.cells, target, sigma, design.penalty)
         self._shape = ShapeFilter(grey, self._centre, self._size) if design.reshapes else None
         self._filter.learn(sample := self._sample(grey, self._centre), design.rate)
@@ -60,13 +71,16 @@ class CorrelationFollower:
         centre, peak = self._locate(grey, expected)
         confidence = max(peak, 0) / max(self._usual, 1e-6)
         if confidence < design.lost_below or not self._in_view(centre, grey):
-            self._misses, self._velocity = self._misses + 1, self._velocity * 0.8
+            self._misses += 1
+            self._velocity = self._velocity * _COAST_DAMPING
             self._centre = np.clip(expected, 0, grey.shape[::-1])
             return Sighting(None, 0.0)
         step = 0 if self._misses else design.inertia * (centre - self._centre)
-        self._centre, self._velocity = centre, (self._velocity + step) / 2
-        self._misses, self._frames = 0, self._frames + 1
-        self._usual += max(0.03, 1 / (self._frames + 1)) * (peak - self._usual)
+        self._centre = centre
+        self._velocity = (self._velocity + step) / 2
+        self._misses = 0
+        self._frames += 1
+        self._usual += max(_USUAL_GAIN, 1 / (self._frames + 1)) * (peak - self._usual)
         if confidence >= design.learns_above:
             if self._shape and self._frames % 2:  # Shape changes slowly.
                 self._size, self._angle = self._shape.update(grey, centre, self._size, self._angle)
@@ -76,21 +90,22 @@ class CorrelationFollower:
 
     def _in_view(self, centre: Array, grey: Array) -> bool:
         box = around(centre, np.minimum(self._size, grey.shape[::-1]))
-        return bool(areas(clipped(box, grey.shape)) > 0.3 * areas(box))
+        return bool(areas(clipped(box, grey.shape)) > _IN_VIEW_SHARE * areas(box))
 
     def _locate(self, grey: Array, expected: Array) -> tuple[Array, float]:
         centre, peak = self._best(grey, expected[None])
         if self._design.searches and peak < (good := self._design.learns_above * self._usual):
             # Four windows a frame; after a loss they sweep three rings in turn.
-            ring, half = divmod(self._misses % 6, 2)
-            offsets = _RING[4 * half :][:4] * (1 + ring) * 0.45 * self._size * self._spread
+            ring, half = divmod(self._misses % (2 * _SEARCH_RINGS), 2)
+            offsets = _RING[4 * half :][:4] * (1 + ring) * _RING_STEP * self._size * self._spread
             farther, higher = self._best(grey, expected + offsets)
-            if higher > max(1.25 * peak, good):
+            if higher > max(_FARTHER_RATIO * peak, good):
                 return self._best(grey, farther[None])
         return centre, peak
 
     def _sample(self, grey: Array, centre: Array) -> Array:
-        extent, side = self._size * self._spread, 2 * self._design.cells
+        extent = self._size * self._spread
+        side = 2 * self._design.cells
         channels = self._design.features(resampled(grey, centre, extent, self._angle, side))
         return (channels - channels.mean(axis=(1, 2), keepdims=True)) * self._window
 
@@ -100,7 +115,8 @@ class CorrelationFollower:
         which, row, column = np.unravel_index(
             (responses * self._nearness).argmax(), responses.shape
         )
-        response, cells = responses[which], self._design.cells
+        response = responses[which]
+        cells = self._design.cells
         shift = wrapped_steps(cells)[[column, row]] + (
             vertex(*response[row].take([column - 1, column, column + 1], mode="wrap")),
             vertex(*response[:, column].take([row - 1, row, row + 1], mode="wrap")),

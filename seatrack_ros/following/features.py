@@ -12,11 +12,14 @@ from seatrack_ros.imaging.pyramid import halved
 Features = Callable[[Array], Array]
 _TURNS = np.arange(8) * np.pi / 4
 _DIRECTIONS = np.stack([np.cos(_TURNS), np.sin(_TURNS)], axis=1).astype(np.float32)
+_LEVEL_CELLS, _CONTRAST_PX = (15, 15), (13, 13)  # about a target's size in the patch
+_NEIGHBOUR_SHARE = 0.7  # cos 45 degrees, so that an edge shows only in the nearest directions
+_GRADIENT_GAIN = 5  # makes the eight together about as strong as the intensity
 
 
 def intensity(patch: Array) -> Array:
     small = halved(patch)
-    detail = small - cv2.blur(small, (15, 15))
+    detail = small - cv2.blur(small, _LEVEL_CELLS)
     return (detail / (detail.std() + 1))[None]
 
 
@@ -24,16 +27,17 @@ def gradients(patch: Array) -> Array:
     """Edge strength in eight directions, with the local contrast mostly divided out."""
     across, down = (cv2.Sobel(patch, -1, *order, ksize=1) for order in ((1, 0), (0, 1)))
     strength = cv2.magnitude(across, down)
-    local = cv2.blur(strength, (13, 13)) + (float(strength.mean()) + 1)
+    local = cv2.blur(strength, _CONTRAST_PX) + (float(strength.mean()) + 1)
     along = _DIRECTIONS @ np.stack([across / local, down / local]).reshape(2, -1)
-    along = np.maximum(along - 0.7 * (strength / local).ravel(), 0)
+    along = np.maximum(along - _NEIGHBOUR_SHARE * (strength / local).ravel(), 0)
     side = len(patch) // 2
-    return 5 * halved(along.reshape(-1, len(patch))).reshape(8, side, side)
+    return _GRADIENT_GAIN * halved(along.reshape(-1, len(patch))).reshape(8, side, side)
 
 
 def convolution(weights: Array, bias: Array) -> Features:
     """A network's first layer, with stride 2 and ReLU. `weights` is (filters, rows, columns)."""
-    size, flat = weights.shape[1], weights.reshape(len(weights), -1)
+    size = weights.shape[1]
+    flat = weights.reshape(len(weights), -1)
 
     def apply(patch: Array) -> Array:
         patch = (patch - patch.mean()) / (patch.std() + 1)

@@ -11,6 +11,13 @@ from scipy import fft
 
 from seatrack_ros.core.boxes import Array
 
+_PENALTY_AT_CENTRE, _PENALTY_AT_EDGE = (
+    0.01,
+    0.3,
+)  # of the target; beyond it, taps soon cost too much
+_TIE = 0.5  # ADMM's step, as a share of the mean power
+_FIRST_STEPS = 6  # There is no last answer to start from.
+
 
 class Filter(Protocol):
     def learn(self, sample: Array, rate: float) -> None:
@@ -41,18 +48,20 @@ class WeightedFilter:
         self._wanted = _wanted_response(side, sigma).conj()
         steps = (np.arange(side) - (side - 1) / 2) * 2
         reach = (steps[:, None] / target[1]) ** 2 + (steps / target[0]) ** 2
-        self._penalty = (penalty * (0.01 + 0.3 * reach**2)).astype(np.float32)
+        weight = _PENALTY_AT_CENTRE + _PENALTY_AT_EDGE * reach**2
+        self._penalty = (penalty * weight).astype(np.float32)
         self._cross = self._power = self._taps = self._dual = np.zeros((), np.float32)
 
     def learn(self, sample: Array, rate: float) -> None:
-        spectrum, first = fft.rfft2(sample), not self._power.ndim
+        spectrum = fft.rfft2(sample)
+        first = not self._power.ndim
         power = (spectrum.real**2 + spectrum.imag**2).sum(axis=0)
         rate = 1.0 if first else rate
         self._cross = (1 - rate) * self._cross + rate * self._wanted * spectrum
         self._power = (1 - rate) * self._power + rate * power
-        tie = 0.5 * float(self._power.mean()) + 1e-6
+        tie = _TIE * float(self._power.mean()) + 1e-6
         shrink = 1 / (1 + self._penalty)
-        for _ in range(6 if first else 1):
+        for _ in range(_FIRST_STEPS if first else 1):
             free = (self._cross + tie * (self._taps - self._dual)) * (1 / (self._power + tie))
             self._taps = fft.rfft2(fft.irfft2(free + self._dual) * shrink)
             self._dual = self._dual + free - self._taps
@@ -65,7 +74,8 @@ class KernelFilter:
     """Ridge regression with a Gaussian kernel over all cyclic shifts of the sample."""
 
     def __init__(self, side: int, target: Array, sigma: Array, penalty: float) -> None:
-        self._wanted, self._penalty = _wanted_response(side, sigma), penalty
+        self._wanted = _wanted_response(side, sigma)
+        self._penalty = penalty
         self._template = self._coefficients = np.zeros((), np.float32)
 
     def learn(self, sample: Array, rate: float) -> None:

@@ -6,30 +6,35 @@ import numpy as np
 from seatrack_ros.core.boxes import Array, around, centres, enclosing, padded, window
 from seatrack_ros.core.tracks import Sighting
 
-_WINDOW, _LEVELS = (10, 10), 5
+_WINDOW_PX = 10, 10  # as published
+_LEVELS = 5  # as published
+_CORNERS = {"maxCorners": 100, "qualityLevel": 0.01, "minDistance": 2}  # A boat is small.
 
 
 class KltFollower:
     def start(self, grey: Array, box: Array) -> None:
         allowed = np.zeros_like(grey)
         allowed[window(box, grey.shape)] = 1
-        corners = cv2.goodFeaturesToTrack(grey, 100, 0.01, 2, mask=allowed)
+        corners = cv2.goodFeaturesToTrack(grey, mask=allowed, **_CORNERS)
         points = centres(box) - 0.5 if corners is None else corners
         self._points = np.reshape(points, (-1, 2)).astype(np.float32)
-        self._grey, self._first_count = grey, len(self._points)
+        self._grey = grey
+        self._first_count = len(self._points)
         # The corners lie inside the box; this keeps the room that the user left around them.
         extent = self._extent()
-        self._shift, self._room = centres(box) - centres(extent), box[2:] - extent[2:]
+        self._shift = centres(box) - centres(extent)
+        self._room = box[2:] - extent[2:]
 
     def update(self, grey: Array, expected: Array | None = None) -> Sighting:
         if not len(self._points):
             return Sighting(None, 0.0)
         moved, found, _ = cv2.calcOpticalFlowPyrLK(
-            self._grey, grey, self._points, None, winSize=_WINDOW, maxLevel=_LEVELS - 1
+            self._grey, grey, self._points, None, winSize=_WINDOW_PX, maxLevel=_LEVELS - 1
         )
         kept = (found.ravel() == 1) & np.all((moved >= 0) & (moved < grey.shape[::-1]), axis=1)
         matches = np.stack([self._points[kept], moved[kept]], axis=1) + 0.5
-        self._grey, self._points = grey, moved[kept]
+        self._grey = grey
+        self._points = moved[kept]
         if not kept.any():
             return Sighting(None, 0.0)
         extent = self._extent()

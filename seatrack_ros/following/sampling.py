@@ -8,6 +8,8 @@ import numpy as np
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.imaging.pyramid import halved
 
+_ALIASES_FROM = 1.5  # pixels a sample; a larger region is sampled twice as finely and averaged
+
 
 def turning(angle: float) -> Array:
     cosine, sine = math.cos(angle), math.sin(angle)
@@ -16,8 +18,7 @@ def turning(angle: float) -> Array:
 
 def resampled(grey: Array, centre: Array, extent: Array, angle: float, side: int) -> Array:
     """The region of that centre, extent and angle as a square of floats. Edges repeat outwards."""
-    # A large region is sampled twice as finely and averaged, against aliasing.
-    halvings = int(extent.max() > 1.5 * side)
+    halvings = int(extent.max() > _ALIASES_FROM * side)
     steps = turning(angle) * extent / (side << halvings)
     corner = centre - 0.5 - steps.sum(axis=1) * ((side << halvings) - 1) / 2
     matrix = np.column_stack([steps, corner])

@@ -78,7 +78,7 @@ class _FreezeTimer:
 
     def update(self, image: Array, grey: Array, allowed: Array | None, elapsed_s: float) -> float:
         """For how long the picture has been frozen."""
-        checksum = zlib.crc32(_sample(image, allowed))
+        checksum = zlib.crc32(_sample(image, allowed).data)
         if checksum in self._recent:
             self._repeat_s += elapsed_s
         else:

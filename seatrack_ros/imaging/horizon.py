@@ -6,21 +6,22 @@ import numpy as np
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.horizon import Horizon
 
-_PIECES, _REACH_PX = 16, 4
+_SAMPLES, _PIECES = 320, 16  # columns read along the line, and the pieces that they are averaged in
+_REACH_PX = 4  # half a cell of the scout
 _ROWS = np.arange(-_REACH_PX - 1, _REACH_PX + 1.1, 0.5)
 # Trial shifts of the line's two ends, and where each passes through each piece
-_SHIFTS = np.stack(np.meshgrid(*[np.arange(-_REACH_PX, _REACH_PX + 0.1, 0.25)] * 2), -1).reshape(
-    -1, 2
-)
+_STEPS = np.arange(-_REACH_PX, _REACH_PX + 0.1, 0.25)
+_SHIFTS = np.stack(np.meshgrid(_STEPS, _STEPS), -1).reshape(-1, 2)
 _ALONG = (np.arange(_PIECES) + 0.5) / _PIECES
 _PASSES = ((_SHIFTS @ [1 - _ALONG, _ALONG] - _ROWS[1]) * 2).astype(np.float32)
 _COLUMNS = np.zeros_like(_PASSES) + np.arange(_PIECES, dtype=np.float32)
-_MEAN, _RELUCTANCE = np.full(_PIECES, 1 / _PIECES, np.float32), 0.004 * (_SHIFTS**2).sum(axis=1)
+_MEAN = np.full(_PIECES, 1 / _PIECES, np.float32)
+_RELUCTANCE = 0.004 * (_SHIFTS**2).sum(axis=1)  # With no clear edge, the line stays where it is.
 
 
 def sharpened(horizon: Horizon, grey: Array) -> Horizon:
     """Move the line, by a few pixels at most, onto the edge that most of its pieces share."""
-    x = (np.arange(320) + 0.5) * grey.shape[1] / 320
+    x = (np.arange(_SAMPLES) + 0.5) * grey.shape[1] / _SAMPLES
     maps = np.broadcast_arrays(x - 0.5, horizon.row_at(x, grey.shape[1]) + _ROWS[:, None] - 0.5)
     strip = cv2.remap(
         grey,

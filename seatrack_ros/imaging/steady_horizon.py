@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.horizon import Horizon
 from seatrack_ros.imaging.horizon import sharpened
 from seatrack_ros.imaging.motion import moved
 
-_HOLD_S = 0.5
+_HOLD_S = 0.5  # for which a line outlasts fits that miss it
+_FADE = 0.8  # of its confidence, at each fit
+_AGREE_PX, _AGREE_SHARE = 3, 1 / 200  # the error of a fit; the share is of the width
+_GAIN = 0.5
 
 
 class SteadyHorizon:
@@ -28,22 +29,22 @@ class SteadyHorizon:
             self.line = sharpened(self.line, grey)
             return
         width = grey.shape[1]
-        ends = moved(motion, np.array([[0, self.line.left], [width, self.line.right]]))
-        (x, y), (far_x, far_y) = ends.tolist()
+        (x, y), (far_x, far_y) = moved(motion, self.line.ends(grey.shape)).tolist()
         slope = (far_y - y) / max(far_x - x, 1e-3)
         self.line = Horizon(y - slope * x, y + slope * (width - x), self.line.confidence)
 
     def correct(self, seen: Horizon | None, width: int) -> None:
         last = self.line
         if last is None or self._doubted_s > _HOLD_S:
-            self.line, self._doubted_s = seen, 0.0
+            self.line = seen
+            self._doubted_s = 0.0
             return
-        self.line = replace(last, confidence=0.8 * last.confidence)
+        self.line = replace(last, confidence=_FADE * last.confidence)
         if seen:
             left, right = seen.left - last.left, seen.right - last.right
-            agrees = max(abs(left), abs(right)) < 3 + width / 200
+            agrees = max(abs(left), abs(right)) < _AGREE_PX + _AGREE_SHARE * width
             if agrees or seen.confidence > self.line.confidence:
-                share = 0.5 if agrees else 1
+                share = _GAIN if agrees else 1
                 self.line = Horizon(
                     last.left + share * left, last.right + share * right, seen.confidence
                 )

@@ -81,7 +81,8 @@ class BaseNode(Node, Generic[S]):
         for key, value, entry in parameters(self.settings):
             self.declare_parameter(key, value, _descriptor(entry), ignore_override=True)
         self.add_on_set_parameters_callback(self._on_parameters)
-        self._diagnostics, self._problem = None, ""
+        self._diagnostics: Any = None
+        self._problem = ""
         self._spinner = SingleThreadedExecutor()
         self._spinner.add_node(self)
 

@@ -57,10 +57,8 @@ def draw_boxes(
     for (x, y, width, height), identity in zip(
         padded(boxes.xywh, 2).round().astype(int).tolist(), boxes.ids.tolist(), strict=True
     ):
-        ink, thickness = (
-            colour or colour_of(identity),
-            round(scale) * (2 if identity == bold else line),
-        )
+        ink = colour or colour_of(identity)
+        thickness = round(scale) * (2 if identity == bold else line)
         cv2.rectangle(picture, (x, y), (x + width - 1, y + height - 1), ink, thickness)
         if identity != NO_ID:
             # Ids can be long, and their last digits tell them apart.
