@@ -22,3 +22,4 @@ class Detections:
     boxes: Boxes = field(default_factory=Boxes.of)  # by falling score, down to faint ones
     horizon: Horizon | None = None
     keypoints: Keypoints = field(default_factory=Keypoints)  # those that the scores rest on
+    expected_horizon: Horizon | None = None  # the last one, moved with the camera

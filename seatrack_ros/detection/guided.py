@@ -51,11 +51,12 @@ class GuidedDetector:
             self._scan = Scan()
         self._scan.hurry(_pan_share(step))
         self._horizon.carry(step.grey, step.motion, step.elapsed_s)
+        carried = self._horizon.line
         search = Search(self.scout, step.pyramid, step.colour)
-        if self._scan.look(search, step.elapsed_s, self._horizon.line, expected):
+        if self._scan.look(search, step.elapsed_s, carried, expected):
             self._horizon.correct(self._scan.water.horizon, search.shape[1])
         water = replace(self._scan.water, horizon=self._horizon.line)
-        return Detections(search.candidates(water), water.horizon)
+        return Detections(search.candidates(water), water.horizon, expected_horizon=carried)
 
     def detect_still(self, step: Step) -> Detections:
         search = Search(self.scout, step.pyramid, step.colour)

@@ -26,7 +26,7 @@ def intensity(patch: Array) -> Array:
 def gradients(patch: Array) -> Array:
     """Edge strength in eight directions, with the local contrast mostly divided out."""
     across, down = (cv2.Sobel(patch, -1, *order, ksize=1) for order in ((1, 0), (0, 1)))
-    strength = cv2.magnitude(across, down)
+    strength = np.sqrt(across * across + down * down)  # OpenCV's varies with memory alignment.
     local = cv2.blur(strength, _CONTRAST_PX) + (float(strength.mean()) + 1)
     along = _DIRECTIONS @ np.stack([across / local, down / local]).reshape(2, -1)
     along = np.maximum(along - _NEIGHBOUR_SHARE * (strength / local).ravel(), 0)

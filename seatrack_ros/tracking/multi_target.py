@@ -110,7 +110,7 @@ class MultiTargetTracker:
         found = detections.boxes[detections.boxes.scores > self._score_at(_KEEPS)]
         self._follow_jolt(step, found)
         crossing = note_crossings(self.tracks)
-        unclaimed = self._match(found, crossing, step, detections.horizon)
+        unclaimed = self._match(found, crossing, step, detections.expected_horizon)
         self._bridge(step.grey, crossing)
         self._retire(step)
         self._start(unclaimed)
