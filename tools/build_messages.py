@@ -1,4 +1,4 @@
-"""Build vision_msgs and tf2_msgs, which have no wheels, into this venv. A ROS install has both."""
+"""Build the message packages that have no wheels into this venv. With ROS, they come from apt."""
 
 import os
 import re
@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from seatrack_ros.recordings.message_types import VISION_MSGS
+from seatrack_ros.recordings import message_types
 
 PACKAGES = {
-    "vision_msgs": VISION_MSGS,
+    **message_types.PACKAGES,
     "tf2_msgs": {"TFMessage": ["geometry_msgs/TransformStamped[] transforms"]},
 }
 MANIFEST = """<package format="3">

@@ -1,18 +1,22 @@
-"""sensor_msgs images to arrays and back, for rclpy and bag messages alike.
+"""sensor_msgs images to arrays and back, for rclpy and bag messages alike."""
 
-A decoded image is grey of any depth (rows, columns) or 8-bit BGR (rows, columns, 3).
-"""
-
+import gzip
 import re
+import struct
+import zlib
+from io import BytesIO
+from types import SimpleNamespace
 from typing import Any
 
 import cv2
 import numpy as np
+import zstandard
 
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import BadFrame
-
-MAX_SIDE, MAX_PIXELS = 8192, 25_000_000
+from seatrack_ros.imaging.picture_files import decode_as_stored, decode_file
+from seatrack_ros.imaging.pixels import GREY_ENCODINGS, check_size, standardised
+from seatrack_ros.imaging.video_packets import Picture
 
 # encoding: sample type, channels, conversion to BGR
 _ENCODINGS: dict[str, tuple[str, int, int | None]] = {
@@ -22,6 +26,7 @@ _ENCODINGS: dict[str, tuple[str, int, int | None]] = {
     "yuyv": ("u1", 2, cv2.COLOR_YUV2BGR_YUY2),
     "nv12": ("u1", 1, cv2.COLOR_YUV2BGR_NV12),
     "nv21": ("u1", 1, cv2.COLOR_YUV2BGR_NV21),
+    "nv24": ("u1", 1, None),
 }
 for _bits, _sample in ((8, "u1"), (16, "u2")):
     _ENCODINGS |= {
@@ -38,45 +43,23 @@ for _bits, _sample in ((8, "u1"), (16, "u2")):
     }
 _GENERIC = re.compile(r"(8u|8s|16u|16s|32s|32f|64f)c([134]?)")
 _KINDS = {"u": "u", "s": "i", "f": "f"}
-_GREY_NAMES = {"uint8": "mono8", "uint16": "mono16", "int16": "16SC1", "float32": "32FC1"}
+_PLANAR_HALF_ROWS = {"nv12": 3, "nv21": 3, "nv24": 6}  # of data, for each row of the picture
+# BT.601 in the range of television, as OpenCV takes the other YUV encodings
+_YUV_TO_BGR = np.array(
+    [[1.164, 2.018, 0, -276.9], [1.164, -0.391, -0.813, 135.5], [1.164, 0, 1.596, -222.9]]
+)
+_DEPTH_HEADER_BYTES = 12  # before compressedDepth's PNG
+_ZSTD_HEADER = struct.Struct("<IIBII")  # height, width, byte order, step, length of the encoding
+_MOST_ROW_PADDING = 4096  # bytes; the coarsest alignment that drivers use
 
 
 def decode_message(message: Any) -> Array:
-    """Decode an Image or a CompressedImage."""
+    """Decode an Image, a CompressedImage that is a still, or a Picture from a video topic."""
+    if isinstance(message, Picture):
+        return message.load()
     if hasattr(message, "encoding"):
         return _decode_raw(message)
-    return decode_file(message.data, f"compressed image (format {message.format!r})")
-
-
-def decode_file(data: Any, name: str) -> Array:
-    """Decode the bytes of a JPEG, PNG or TIFF at their full depth."""
-    try:
-        image = cv2.imdecode(
-            np.frombuffer(data, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR
-        )
-    except cv2.error:
-        image = None
-    if image is None:
-        raise BadFrame(f"{name} is broken or is not an image")
-    return standardised(image)
-
-
-def standardised(image: Array) -> Array:
-    """Any grey, BGR or BGRA array in the decoded form."""
-    if image.ndim not in (2, 3) or image.shape[2:] not in ((), (1,), (3,), (4,)):
-        raise BadFrame(f"an array of shape {image.shape} is not a grey, BGR or BGRA image")
-    _check_size(image.shape[1], image.shape[0])
-    if image.dtype.name not in _GREY_NAMES:
-        with np.errstate(over="ignore"):
-            image = image.astype(np.float32)
-    if image.ndim == 2:
-        return image
-    if image.shape[2] == 1:
-        return image[..., 0]
-    if image.dtype == np.uint8:
-        return np.ascontiguousarray(image[..., :3])
-    # Deep colour rarely fills its range, so it takes the path of raw grey, which is tone-mapped.
-    return cv2.cvtColor(image[..., :3].astype(np.float32), cv2.COLOR_BGR2GRAY)
+    return _decode_compressed(bytes(message.data), message.format)
 
 
 def image_fields(image: Array) -> dict[str, Any]:
@@ -84,17 +67,53 @@ def image_fields(image: Array) -> dict[str, Any]:
     return {
         "height": image.shape[0],
         "width": image.shape[1],
-        "encoding": "bgr8" if image.ndim == 3 else _GREY_NAMES[image.dtype.name],
+        "encoding": "bgr8" if image.ndim == 3 else GREY_ENCODINGS[image.dtype.name],
         "is_bigendian": 0,
         "step": image[0].nbytes,
     }
 
 
-def _check_size(width: int, height: int) -> None:
-    if not (0 < width <= MAX_SIDE and 0 < height <= MAX_SIDE):
-        raise BadFrame(f"the frame is {width}x{height}; each side must be 1 to {MAX_SIDE} pixels")
-    if width * height > MAX_PIXELS:
-        raise BadFrame(f"the frame is {width}x{height}; the limit is {MAX_PIXELS:,} pixels")
+def _decode_compressed(data: bytes, format_text: str) -> Array:
+    """image_transport's formats read `CAMERA'S ENCODING; CODEC compressed STORED ENCODING`."""
+    name = f"compressed image (format {format_text!r})"
+    source, separator, rest = (part.strip() for part in format_text.lower().partition(";"))
+    if source == "zstd":
+        return _decode_raw(_unpacked(data, name))
+    if "compresseddepth" in rest:
+        if source not in ("16uc1", "mono16") or "rvl" in rest:
+            raise BadFrame(f"{name} is a depth map, not a camera's picture")
+        return decode_file(data[_DEPTH_HEADER_BYTES:], name)
+    image = decode_as_stored(data, name)
+    stored = rest.partition("compressed")[2].strip() or source
+    if image.ndim == 2 and source.startswith("bayer"):
+        return _converted(image, _layout(source)[2], name)
+    if image.ndim == 3 and separator and stored.startswith("rgb"):
+        return _converted(image, cv2.COLOR_RGB2BGR, name)
+    return standardised(image)
+
+
+def _unpacked(data: bytes, name: str) -> Any:
+    """The Image inside a message of the `zstd` transport, which despite its name may be gzip."""
+    try:
+        height, width, is_bigendian, step, length = _ZSTD_HEADER.unpack_from(data)
+        body = BytesIO(data[_ZSTD_HEADER.size :])
+        encoding = body.read(length).decode()
+        sample, channels, _ = _layout(encoding)
+        check_size(width, height)
+        row_bytes = min(step, width * channels * np.dtype(sample).itemsize + _MOST_ROW_PADDING)
+        is_zstd = data.startswith(zstandard.FRAME_HEADER, _ZSTD_HEADER.size + length)
+        with zstandard.open(body) if is_zstd else gzip.open(body) as stream:
+            pixels = stream.read(row_bytes * _data_rows(encoding, height))
+    except (EOFError, OSError, ValueError, struct.error, zlib.error, zstandard.ZstdError) as error:
+        raise BadFrame(f"{name} is broken") from error
+    return SimpleNamespace(
+        height=height,
+        width=width,
+        encoding=encoding,
+        is_bigendian=is_bigendian,
+        step=step,
+        data=pixels,
+    )
 
 
 def _layout(encoding: str) -> tuple[str, int, int | None]:
@@ -107,22 +126,40 @@ def _layout(encoding: str) -> tuple[str, int, int | None]:
     raise BadFrame(f"unknown image encoding {encoding!r}")
 
 
+def _data_rows(encoding: str, height: int) -> int:
+    return height * _PLANAR_HALF_ROWS.get(encoding.lower(), 2) // 2
+
+
 def _decode_raw(message: Any) -> Array:
-    width, height, step = message.width, message.height, message.step
+    width, height = message.width, message.height
     sample, channels, conversion = _layout(message.encoding)
-    _check_size(width, height)
+    check_size(width, height)
     dtype = np.dtype(sample).newbyteorder(">" if message.is_bigendian else "<")
-    rows = height * 3 // 2 if message.encoding.lower().startswith("nv") else height
+    rows = _data_rows(message.encoding, height)
+    step = message.step
+    if rows > height and len(message.data) == step * height == width * rows:
+        step = width  # The driver counted every plane into its step.
     pixel = channels * dtype.itemsize
     what = f"a {width}x{height} {message.encoding} frame"
     if step < width * pixel:
         raise BadFrame(f"{what} needs a step of {width * pixel} bytes or more, not {step}")
-    if len(message.data) < (needed := step * (rows - 1) + width * pixel):
+    is_nv24 = message.encoding.lower() == "nv24"
+    needed = step * (rows - 2) + 2 * width if is_nv24 else step * (rows - 1) + width * pixel
+    if len(message.data) < needed:
         raise BadFrame(f"{what} needs {needed} bytes of data, not {len(message.data)}")
+    if is_nv24:
+        luma: Array = np.ndarray((height, width), dtype, message.data, strides=(step, 1))
+        chroma: Array = np.ndarray(
+            (height, width, 2), dtype, message.data, step * height, (2 * step, 2, 1)
+        )
+        return cv2.transform(np.dstack([luma, chroma]), _YUV_TO_BGR)
     view: Array = np.ndarray(
         (rows, width, channels), dtype, message.data, strides=(step, pixel, dtype.itemsize)
     )
-    image = np.require(view, dtype.newbyteorder("="), ["C", "A"])
+    return _converted(np.require(view, dtype.newbyteorder("="), ["C", "A"]), conversion, what)
+
+
+def _converted(image: Array, conversion: int | None, what: str) -> Array:
     try:
         return standardised(image if conversion is None else cv2.cvtColor(image, conversion))
     except cv2.error as error:

@@ -19,6 +19,7 @@ from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.nodes.base import LATCHED, BaseNode, message_class, messages, run_node, stopping
 from seatrack_ros.recordings.bags import Bag
+from seatrack_ros.recordings.cameras import is_rectified
 from seatrack_ros.recordings.messages import stamp_ns
 from seatrack_ros.recordings.recording import Frame
 from seatrack_ros.recordings.sources import open_source
@@ -27,17 +28,27 @@ from seatrack_ros.settings import PlayerSettings
 
 Event = tuple[int, Callable[[], None]]  # when it was recorded, and what sends it
 _SETTLE_S = 1.0  # Listeners find each other at about the time that they find the player.
+_FAREWELL_S = 3  # for the last messages to be acknowledged, unless a listener has died
+_PACING_S = 0.002  # a small share of any frame period
+_NOTHING = -1
 
 
 class Stream:
     """One camera of the source, and its topics."""
 
     def __init__(self, node: BaseNode[PlayerSettings], band: str, topic: str) -> None:
-        settings, prefix = node.settings, f"{band}/" if band else ""
+        settings = node.settings
+        prefix = f"{band}/" if band else ""
         self.band = band or node.get_namespace().rpartition("/")[2]
         self.recording = open_source(settings.source, topic, self.band, settings.fps)
         self.truth = find_truth(self.recording, settings.labels)
-        self.sent, self.awaited_ns = 0, -1
+        self.sent = 0
+        self.awaited_ns = _NOTHING
+        # Our topic is image_raw whatever the bag's was, so listeners cannot tell by its name.
+        rectified = isinstance(self.recording, Bag) and is_rectified(self.recording.topic)
+        self._copy_info = (
+            messages.rectified_camera_info if rectified else messages.copied_camera_info
+        )
         self.images = node.create_publisher(Image, f"{prefix}image_raw", 10)
         self._infos = node.create_publisher(CameraInfo, f"{prefix}camera_info", 10)
         self._labels = node.create_publisher(Detection2DArray, f"{prefix}ground_truth", 100)
@@ -52,21 +63,22 @@ class Stream:
         )
         header = messages.header(frame.stamp_ns, frame_id)
         if frame.camera_info:
-            self._infos.publish(messages.copied_camera_info(header, frame.camera_info))
+            self._infos.publish(self._copy_info(header, frame.camera_info))
         if self.truth and self.truth.covers(frame.number):
             boxes = self.truth.at(frame.number), self.truth.ignored_at(frame.number)
             self._labels.publish(messages.detections(header, *boxes))
-        self.sent, self.awaited_ns = self.sent + 1, frame.stamp_ns
+        self.sent += 1
+        self.awaited_ns = frame.stamp_ns
         self.images.publish(messages.image(header, image))
 
     def end(self) -> None:
         self.ends.publish(UInt64(data=self.sent))
         for publisher in (self.images, self._labels, self.ends):
-            publisher.wait_for_all_acked(Duration(seconds=3))
+            publisher.wait_for_all_acked(Duration(seconds=_FAREWELL_S))
 
     def _on_answer(self, message: Any) -> None:
         if stamp_ns(message.header) == self.awaited_ns:
-            self.awaited_ns = -1
+            self.awaited_ns = _NOTHING
 
 
 class Player(BaseNode[PlayerSettings]):
@@ -110,7 +122,8 @@ class Player(BaseNode[PlayerSettings]):
             self.get_logger().info(f"played {stream.sent} frames on {stream.images.topic_name}")
 
     def _play(self) -> None:
-        due, last_ns = time.monotonic(), None
+        due = time.monotonic()
+        last_ns = None
         events = heapq.merge(
             self._motion_events(),
             *map(self._frame_events, self._streams),
@@ -157,10 +170,11 @@ class Player(BaseNode[PlayerSettings]):
 
     def _sleep_until(self, moment: float) -> None:
         self._spinner.spin_once(0)
-        self.spin_until(lambda: time.monotonic() >= moment, step_s=0.002)
+        self.spin_until(lambda: time.monotonic() >= moment, step_s=_PACING_S)
 
     def _await_listeners(self, stream: Stream) -> None:
-        settings, images = self.settings, stream.images
+        settings = self.settings
+        images = stream.images
         if settings.wait:
             self._await(images.get_subscription_count, f"a subscriber to {images.topic_name}")
         if settings.lock_step:
@@ -171,7 +185,9 @@ class Player(BaseNode[PlayerSettings]):
 
     def _await_answer(self, stream: Stream) -> None:
         if self.settings.lock_step:
-            self._await(lambda: stream.awaited_ns < 0, f"{stream.answers} of frame {stream.sent}")
+            self._await(
+                lambda: stream.awaited_ns == _NOTHING, f"{stream.answers} of frame {stream.sent}"
+            )
 
     def _await(self, done: Callable[[], Any], what: str) -> None:
         deadline = time.monotonic() + self.settings.patience_s

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from seatrack_ros.core.boxes import NO_ID, NO_KIND, Array, Boxes, around, centres
+from seatrack_ros.core.boxes import MAX_COORDINATE, NO_ID, NO_KIND, Array, Boxes, around, centres
 from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.imaging.decoding import image_fields
 
 IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
+COMPRESSED_VIDEO = "foxglove_msgs/msg/CompressedVideo"
+FFMPEG_PACKET = "ffmpeg_image_transport_msgs/msg/FFMPEGPacket"
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 DETECTIONS = "vision_msgs/msg/Detection2DArray"
 IMU = "sensor_msgs/msg/Imu"
@@ -19,7 +21,6 @@ JOINT_STATE = "sensor_msgs/msg/JointState"
 OUR_PICTURES = ("/debug_image", "/plan_image")  # image topics that are not cameras
 TARGET_CLASS = "target"
 IGNORE_CLASS = "ignore"
-_LARGEST_FIGURE = 1e7  # far past any picture, in pixels; NaN fails the same test
 _EDGE_DECIMALS = 9  # undoes the trip through the centre, so edges equal those in a label file
 
 
@@ -56,7 +57,7 @@ def read_detections(message: Any) -> tuple[Boxes, Boxes]:
         kinds.append(kind.name)
         ignored.append(verdict.name == IGNORE_CLASS)
     table = np.array(rows, float).reshape(-1, 6)
-    usable = np.all(np.abs(table[:, :5]) < _LARGEST_FIGURE, axis=1)
+    usable = np.all(np.abs(table[:, :5]) < MAX_COORDINATE, axis=1)
     usable &= np.all(table[:, 2:4] > 0, axis=1)
     table[~usable] = 0
     xywh = around(table[:, :2], table[:, 2:4]).round(_EDGE_DECIMALS)
@@ -158,6 +159,15 @@ class Messages:
         for name in ("x_offset", "y_offset", "height", "width"):
             setattr(copy.roi, name, getattr(info.roi, name))
         copy.roi.do_rectify = bool(info.roi.do_rectify)
+        return copy
+
+    def rectified_camera_info(self, header: Any, info: Any) -> Any:
+        """For a rectified picture that is to pass as a raw one: its P serves as K."""
+        copy = self.copied_camera_info(header, info)
+        if copy.p[0]:
+            copy.k = np.reshape(copy.p, (3, 4))[:, :3].ravel()
+        copy.d = self._pack(np.zeros(5))
+        copy.distortion_model = "plumb_bob"
         return copy
 
     def imu(self, header: Any, quaternion: Array, covariance: Array) -> Any:

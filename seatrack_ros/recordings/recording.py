@@ -22,7 +22,7 @@ class Frame:
     stamp_ns: int
     load: Callable[[], Array]  # Raises BadFrame. Call it before taking the next frame.
     recorded_ns: int | None = None  # when a bag received it
-    message: Any = None  # a bag's own Image or CompressedImage
+    message: Any = None  # from a bag; it has the header
     camera_info: Any = None
 
 

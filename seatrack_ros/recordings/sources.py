@@ -4,35 +4,43 @@ from pathlib import Path
 
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.recordings.bags import Bag
+from seatrack_ros.recordings.cameras import band_names
+from seatrack_ros.recordings.exports import open_export, sequence_info, unwrapped
 from seatrack_ros.recordings.folders import IMAGE_SUFFIXES, ImageFolder, image_files
 from seatrack_ros.recordings.recording import Recording
+from seatrack_ros.recordings.storage.parts import is_bag_file
 from seatrack_ros.recordings.videos import Video
 
 DEFAULT_FPS = 25.0
 IMAGE_FOLDERS = ("img", "img1", "images", "color")
-_BAG_SUFFIXES = {".bag", ".mcap", ".db3"}
+_NOTES_SUFFIXES = {".csv", ".json", ".md", ".srt", ".txt", ".vtt", ".xml", ".yaml"}
 
 
 def open_source(
     path: Path | str, topic: str = "", band: str = "", fps: float = DEFAULT_FPS
 ) -> Recording:
-    """Open a source. `band` picks among a bag's cameras; `fps` serves where none is recorded."""
+    """Open a source. `band` picks among its cameras; `fps` serves where none is recorded."""
     path = Path(path).expanduser()
     if not path.exists():
         raise InputError(f"{path} does not exist")
-    if path.suffix.lower() in _BAG_SUFFIXES or (path / "metadata.yaml").is_file():
+    if (path.is_file() and is_bag_file(path)) or (path / "metadata.yaml").is_file():
         return Bag(path, topic, band, fps)
     if path.is_file():
         is_image = path.suffix.lower() in IMAGE_SUFFIXES
-        return ImageFolder(path, [path], fps) if is_image else Video(path, fps)
+        return ImageFolder(path, [path], fps) if is_image else Video(path, fps, topic)
+    for name in band_names(band):
+        if name not in IMAGE_FOLDERS and (path / name).is_dir() and _holds_frames(path / name):
+            return open_source(path / name, topic, "", fps)
+    path = unwrapped(path)
+    fps = sequence_info(path).fps or fps
+    if export := open_export(path, band, fps):
+        return export
     for folder in [*(path / name for name in IMAGE_FOLDERS), path]:
-        if folder == path and (videos := sorted(path.glob("video.*"))):
-            return Video(videos[0], fps)
+        if folder == path and (videos := _videos(path)):
+            return Video(videos[0], fps, topic)
         if folder.is_dir() and (files := image_files(folder)):
             return ImageFolder(folder, files, fps)
-    if band and (path / band).is_dir():
-        return open_source(path / band, topic, "", fps)
-    if any(file.suffix in (".mcap", ".db3") for file in path.iterdir()):
+    if any(is_bag_file(file) and ".bag" not in file.suffixes for file in path.iterdir()):
         return Bag(path, topic, band, fps)
     raise InputError(f"{path} holds no images, video.* or bag")
 
@@ -43,5 +51,15 @@ def files_of(recording: Recording) -> list[Path]:
         return recording.files
     if recording.path.is_file():
         return [recording.path]
-    stored = [file for file in recording.path.iterdir() if _BAG_SUFFIXES & set(file.suffixes)]
-    return [recording.path / "metadata.yaml", *stored]
+    return [recording.path / "metadata.yaml", *filter(is_bag_file, recording.path.iterdir())]
+
+
+def _videos(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.glob("video.*") if file.suffix not in _NOTES_SUFFIXES)
+
+
+def _holds_frames(folder: Path) -> bool:
+    return bool(_videos(folder)) or any(
+        file.name in IMAGE_FOLDERS or file.suffix.lower() in IMAGE_SUFFIXES or is_bag_file(file)
+        for file in folder.iterdir()
+    )
