@@ -10,10 +10,10 @@ from seatrack_ros.core.tracks import Tracks
 from seatrack_ros.detection.detector import Detector
 from seatrack_ros.following.designation import Designation
 from seatrack_ros.imaging.continuity import Continuity
-from seatrack_ros.imaging.decoding import standardised
 from seatrack_ros.imaging.health import PictureMonitor
 from seatrack_ros.imaging.mask import Mask
 from seatrack_ros.imaging.motion import CameraMotion
+from seatrack_ros.imaging.pixels import standardised
 from seatrack_ros.imaging.repeats import Repeats
 from seatrack_ros.imaging.step import Step, upright_step
 from seatrack_ros.imaging.tone import ToneMapper

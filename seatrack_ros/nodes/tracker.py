@@ -29,6 +29,7 @@ from seatrack_ros.nodes.rig_feed import fed_state
 from seatrack_ros.nodes.topic_detector import TopicDetector
 from seatrack_ros.outputs.overlay import annotated
 from seatrack_ros.pipeline import Pipeline
+from seatrack_ros.recordings.cameras import is_rectified
 from seatrack_ros.recordings.messages import read_detections, stamp_ns, stamp_s
 from seatrack_ros.result import Result
 from seatrack_ros.settings import Settings, band_settings
@@ -101,7 +102,7 @@ class TrackerNode(BaseNode[Settings]):
 
     def _handle(self, message: Any, arrival_ns: int) -> None:
         image, header = decode_message(message), message.header
-        rectified = "image_rect" in self._camera.topic
+        rectified = is_rectified(self._camera.topic)
         picture = PictureFormat((image.shape[1], image.shape[0]), rectified)
         motion = self._rig_motion(stamp_s(header), picture)
         with self._busy:
