@@ -24,6 +24,8 @@ _FORMATS = ("JPEG", "PNG", "BMP", "PPM", "WEBP", "JPEG2000", "GIF", "SUN")
 _ANIMATED_FORMATS = ("PNG", "WEBP", "GIF")  # A JPEG's further pictures are previews.
 _JPEG_SCAN = b"\xff\xda"
 _JPEG_END = b"\xff\xd9"
+_ORIENTATION = 274  # the EXIF tag, which OpenCV obeys
+_ON_ITS_SIDE = (5, 6, 7, 8)
 _SILENT = 0
 _OPENCV_LOG = cv2 if hasattr(cv2, "setLogLevel") else cv2.utils.logging
 
@@ -58,12 +60,22 @@ def decode_as_stored(data: bytes, name: str) -> Array:
     return _decode(data, name, size)
 
 
+def picture_size(file: Path) -> tuple[int, int] | None:
+    """The width and height that it decodes to, from its header; None if that does not say."""
+    with suppress(BadFrame), _opened(file) as stream:
+        if _is_tiff(stream):
+            return tiff_pages(stream, most=1)[0].size
+        if header := _header(stream):
+            width, height = header.size
+            turned = "exif" in header.info and header.getexif().get(_ORIENTATION) in _ON_ITS_SIDE
+            return (height, width) if turned else (width, height)
+    return None
+
+
 def pages_of(file: Path) -> list[Page]:
     """Each picture of a TIFF stack or an animation; of any other file, its one."""
     with suppress(BadFrame), _opened(file) as stream:
-        is_tiff = stream.read(4) in TIFF_MAGICS
-        stream.seek(0)
-        if is_tiff:
+        if _is_tiff(stream):
             if len(pages := tiff_pages(stream)) > 1:
                 return [partial(_read_tiff_page, file, page) for page in pages]
         elif (header := _header(stream)) and header.format in _ANIMATED_FORMATS:
@@ -73,6 +85,12 @@ def pages_of(file: Path) -> list[Page]:
                 animation = Image.open(BytesIO(stream.read()))
                 return [partial(_read_animation, file, animation, n) for n in range(count)]
     return [partial(read_image, file)]
+
+
+def _is_tiff(stream: IO[bytes]) -> bool:
+    start = stream.read(len(TIFF_MAGICS[0]))
+    stream.seek(0)
+    return start in TIFF_MAGICS
 
 
 def _header(stream: IO[bytes]) -> Image.Image | None:
