@@ -17,5 +17,5 @@ def add_options(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     pipeline = Pipeline(settings_from(options, {"method": options.method}))
     write_results(
-        options, pipeline.settings.band, lambda image, _: pipeline.detect(image, options.min_score)
+        options, pipeline.settings, lambda _, image: pipeline.detect(image, options.min_score)
     )

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from seatrack_ros.cli.options import SOURCE_HELP, add_band_options, settings_from
 from seatrack_ros.core.errors import InputError
-from seatrack_ros.core.files import refuse_overwriting
 from seatrack_ros.labelling.session import Session
+from seatrack_ros.outputs.overwriting import files_in_settings, refuse_inputs
+from seatrack_ros.recordings.label_search import own_label_file
 from seatrack_ros.recordings.sources import files_of, open_source
-from seatrack_ros.recordings.truth import own_label_file
 from seatrack_ros.settings import Settings
 
 
@@ -30,7 +30,7 @@ def run(options: Namespace) -> None:
         raise InputError("the window needs Tk: run `sudo apt-get install python3-tk`") from error
     recording = open_source(options.source, options.topic, options.band or "", options.fps)
     path = options.out or own_label_file(recording)
-    refuse_overwriting([path], files_of(recording))
     settings = settings_from(options, {"band": options.band or Settings.band})
+    refuse_inputs([path], [options.config, *files_in_settings(settings), *files_of(recording)])
     Window(Session(recording, path, settings)).run()
     print(f"labels: {path}")

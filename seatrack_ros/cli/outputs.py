@@ -8,13 +8,17 @@ from pathlib import Path
 
 from seatrack_ros.cli.options import SOURCE_HELP, add_band_options
 from seatrack_ros.core.boxes import Array
-from seatrack_ros.core.files import refuse_overwriting, staged
+from seatrack_ros.core.files import staged
+from seatrack_ros.evaluation.unwatched import Unwatched
 from seatrack_ros.outputs.overlay import annotated
+from seatrack_ros.outputs.overwriting import files_in_settings, refuse_overwriting
 from seatrack_ros.recordings.horizons import horizon_row
 from seatrack_ros.recordings.mot import mot_rows
-from seatrack_ros.recordings.sources import files_of, open_source
+from seatrack_ros.recordings.recording import Frame
+from seatrack_ros.recordings.sources import open_source
 from seatrack_ros.recordings.videos import video_writer
 from seatrack_ros.result import Result
+from seatrack_ros.settings import Settings
 
 
 def add_run_options(parser: ArgumentParser) -> None:
@@ -30,24 +34,37 @@ def add_run_options(parser: ArgumentParser) -> None:
     add_band_options(parser)
 
 
-def write_results(options: Namespace, band: str, process: Callable[[Array, int], Result]) -> None:
-    recording = open_source(options.source, options.topic, band, options.fps)
-    outputs = [options.out, options.video, options.horizon]
-    refuse_overwriting(outputs, [options.config, *files_of(recording)])
+def write_results(
+    options: Namespace, settings: Settings, process: Callable[[Frame, Array], Result]
+) -> None:
+    recording = open_source(options.source, options.topic, settings.band, options.fps)
+    refuse_overwriting(
+        [options.out, options.video, options.horizon],
+        [options.config, *files_in_settings(settings)],
+        [recording],
+    )
+    unwatched = Unwatched(settings.input.shutter_s)
     frames = boxes = 0
     with ExitStack() as stack:
         rows, horizons = (
             path and stack.enter_context(stack.enter_context(staged(path)).open("w"))
             for path in (options.out, options.horizon)
         )
-        film = options.video and stack.enter_context(video_writer(options.video, recording.fps))
+        video = options.video and stack.enter_context(video_writer(options.video, recording.fps))
         for frame, image in recording.images(options.command):
-            result = process(image, frame.stamp_ns)
+            result = process(frame, image)
             rows.write(mot_rows(frame.number, result.tracks))
             if horizons:
                 horizons.write(horizon_row(frame.number, result.horizon))
-            if film:
-                film(annotated(image, result))
-            frames, boxes = frames + 1, boxes + len(result.tracks)
-        rows.flush()
-    print(f"{boxes} boxes in {frames} frames: {options.out}", file=sys.stderr)
+            if video:
+                video(annotated(image, result))
+            unwatched.note(frame.number, result.health)
+            frames += 1
+            boxes += len(result.tracks)
+        for file in filter(None, (rows, horizons)):
+            file.flush()  # A full disk must show before any file takes an older one's place.
+    for note in unwatched.notes(1 / recording.fps):
+        print(f"seatrack: {note}", file=sys.stderr)
+    blind = len(unwatched.frames(1 / recording.fps))
+    caveat = f", of which {blind} were not watched" if blind else ""
+    print(f"{boxes} boxes in {frames} frames{caveat}: {options.out}", file=sys.stderr)

@@ -10,6 +10,8 @@ from seatrack_ros.simulation.palettes import LIGHTS
 from seatrack_ros.simulation.presets import IR_SIZE, VIS_SIZE, paper_scene, sea_scene
 from seatrack_ros.simulation.synth import write_bag, write_folders
 
+_SIDES_PX = range(64, 4097)  # from the least that holds a boat and a horizon, to 4K
+
 
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="a new folder")
@@ -58,7 +60,11 @@ def run(options: Namespace) -> None:
 def _size(text: str) -> tuple[int, int]:
     width, _, height = text.lower().partition("x")
     if not (
-        width.isdigit() and height.isdigit() and all(64 <= int(n) <= 4096 for n in (width, height))
+        width.isdecimal()
+        and height.isdecimal()
+        and all(int(n) in _SIDES_PX for n in (width, height))
     ):
-        raise ArgumentTypeError(f"expected WxH with each side from 64 to 4096, not {text!r}")
+        raise ArgumentTypeError(
+            f"expected WxH with each side from {_SIDES_PX[0]} to {_SIDES_PX[-1]}, not {text!r}"
+        )
     return int(width), int(height)

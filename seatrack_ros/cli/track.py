@@ -26,7 +26,11 @@ def run(options: Namespace) -> None:
     pipeline = Pipeline(settings_from(options, {"method": method, "follower.kind": follower}))
     if follows:
         pipeline.designate(options.init)
-    write_results(options, pipeline.settings.band, pipeline.track)
+    write_results(
+        options,
+        pipeline.settings,
+        lambda frame, image: pipeline.track(image, frame.stamp_ns, arrival_ns=frame.recorded_ns),
+    )
 
 
 def _box(text: str) -> Array:

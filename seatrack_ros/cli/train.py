@@ -5,10 +5,11 @@ from pathlib import Path
 
 from seatrack_ros.cli.options import SOURCE_HELP, add_band_options, settings_from, within
 from seatrack_ros.core.errors import InputError
-from seatrack_ros.core.files import refuse_overwriting, staged
+from seatrack_ros.core.files import staged
 from seatrack_ros.evaluation.report import print_table
-from seatrack_ros.recordings.sources import files_of, open_source
-from seatrack_ros.recordings.truth import load_truth, usual_labels
+from seatrack_ros.outputs.overwriting import files_in_settings, refuse_overwriting
+from seatrack_ros.recordings.sources import open_source
+from seatrack_ros.recordings.truth import load_truth
 from seatrack_ros.settings import WORD_COUNTS
 from seatrack_ros.training.examples import load_examples
 from seatrack_ros.training.fine_tuning import fine_tune
@@ -51,14 +52,20 @@ def run(options: Namespace) -> None:
         )
     if settings.method != "paper" and options.out.is_file():
         raise InputError(f"{options.out} is a file, but a guided model is a folder")
+    recordings = [
+        open_source(s, options.topic, settings.band, options.fps) for s in options.sources
+    ]
+    truths = list(map(load_truth, recordings, labels))
+    label_files = [file for truth in truths for file in truth.files]
+    refuse_overwriting(
+        [options.out], [options.config, *label_files, *files_in_settings(settings)], recordings
+    )
+    frames_each = max(1, options.frames // len(recordings))
     with staged(options.out) as scratch:
-        sources, each = [], max(1, options.frames // len(options.sources))
-        for source, name in zip(options.sources, labels, strict=True):
-            recording = open_source(source, options.topic, settings.band, options.fps)
-            label_file = Path(name) if name else usual_labels(recording)
-            refuse_overwriting([options.out], [label_file, options.config, *files_of(recording)])
-            examples = load_examples(recording, load_truth(recording, name), each, settings.band)
-            sources.append(list(examples.values()))
+        sources = [
+            list(load_examples(recording, truth, frames_each, settings.band).values())
+            for recording, truth in zip(recordings, truths, strict=True)
+        ]
         if settings.method == "paper":
             target, background = WORD_COUNTS[settings.band]
             counts = options.target_words or target, options.background_words or background

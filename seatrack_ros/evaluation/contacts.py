@@ -8,8 +8,11 @@ import numpy as np
 
 from seatrack_ros.core.boxes import NO_ID, Boxes, iou
 from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.evaluation.paper_metrics import share
 from seatrack_ros.evaluation.precision import MATCH_IOU, on_ignored
+from seatrack_ros.evaluation.scoring import frame_period_s
+from seatrack_ros.evaluation.unwatched import Unwatched
 
 T = TypeVar("T")
 Members = dict[int, dict[str, int]]  # each contact's track in each camera
@@ -23,6 +26,19 @@ class ContactScores:
         self.truth: dict[str, dict[float, tuple[Boxes, Boxes]]] = {name: {} for name in cameras}
         self.tracks: dict[str, dict[float, Boxes]] = {name: {} for name in cameras}
         self.contacts: dict[float, Members] = {}
+        self.unwatched = {name: Unwatched() for name in cameras}
+        self.played: dict[str, int] = {}  # each camera's frames, where a player has counted them
+
+    def notes(self) -> list[str]:
+        """What a reader of the figures must know."""
+        notes = []
+        for name, unwatched in self.unwatched.items():
+            if lost := self._lost(name):
+                notes.append(
+                    f"{name}: {lost} frame(s) never reached the evaluator, or got no answer"
+                )
+            notes += [f"{name}: {note}" for note in unwatched.notes(self._period_s(name))]
+        return notes
 
     def figures(self) -> dict[str, dict[str, float | None]]:
         """Over the first camera's frames, and the targets that any camera's truth has in them."""
@@ -47,7 +63,18 @@ class ContactScores:
                 ]:
                     fused[contact] = max(said)
             claims["fused"].append(fused)
-        return {name: _figures(frames, targets) for name, frames in claims.items()}
+        figures = {name: _figures(frames, targets) for name, frames in claims.items()}
+        for name, unwatched in self.unwatched.items():
+            figures[name]["frames_lost"] = self._lost(name)
+            figures[name]["frames_not_watched"] = len(unwatched.frames(self._period_s(name)))
+        return figures
+
+    def _lost(self, camera: str) -> int:
+        tracks = self.tracks[camera]
+        return max(self.played.get(camera, 0), len({*tracks, *self.truth[camera]})) - len(tracks)
+
+    def _period_s(self, camera: str) -> float:
+        return frame_period_s([round(time_s * NANOSECONDS) for time_s in self.tracks[camera]])
 
 
 def _at(moments: list[float], values: dict[float, T]) -> list[T | None]:

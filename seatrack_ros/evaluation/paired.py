@@ -66,6 +66,7 @@ def fuse_bag(
                 truths[name].ignored_at(frame.number),
             )
         scores.tracks[name][time_s] = result.tracks
+        scores.unwatched[name].note(frame.number, result.health)
         scores.contacts[situation.time_s] = {c.identity: c.tracks for c in situation.contacts}
         if name == first and plans.wants(frame.number):
             radius_m = fusion.settings.plan_range_m
@@ -75,10 +76,9 @@ def fuse_bag(
 
 def report_contacts(folder: Path, title: str, scores: ContactScores, plans: SampleFrames) -> None:
     figures = scores.figures()
-    write_pages(
-        folder, title, figures, {}, {n: _jpeg(plan) for n, plan in plans.images.items()}, {}
-    )
-    print_table("fused contacts", figures)
+    pictures = {number: _jpeg(plan) for number, plan in plans.images.items()}
+    write_pages(folder, title, figures, {}, pictures, {}, scores.notes())
+    print_table("fused contacts", figures, scores.notes())
 
 
 def _jpeg(picture: Array) -> bytes:

@@ -6,7 +6,7 @@ from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import BadFrame
 from seatrack_ros.recordings.recording import Recording
 
-_KEPT_BYTES = 300e6
+_KEPT_BYTES = 300e6  # of decoded frames; 50 at 1080p
 _LOOK_BACK = 40  # frames decoded on the way to a far one
 
 
@@ -14,7 +14,7 @@ class FrameStore:
     def __init__(self, recording: Recording) -> None:
         self.recording = recording
         self._kept: OrderedDict[int, Array | None] = OrderedDict()
-        self._frames, self._reached = recording.frames(), 0
+        self._rewind()
 
     def step(self, number: int, by: int) -> tuple[int, Array] | None:
         """The next readable frame in that direction; None at either end."""
@@ -23,9 +23,13 @@ class FrameStore:
                 return number, image
         return None
 
+    def _rewind(self) -> None:
+        self._frames = self.recording.frames()
+        self._reached = 0
+
     def _read_to(self, number: int) -> bool:
         if number not in self._kept and number <= self._reached:
-            self._frames, self._reached = self.recording.frames(), 0
+            self._rewind()
         while number not in self._kept:
             if (frame := next(self._frames, None)) is None:
                 return False

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.horizon import Horizon
-from seatrack_ros.recordings.tables import read_table
+from seatrack_ros.recordings.tables import is_whole, read_table
 
 
 def horizon_row(frame: int, horizon: Horizon | None) -> str:
@@ -12,9 +11,7 @@ def horizon_row(frame: int, horizon: Horizon | None) -> str:
 
 
 def read_horizons(path: Path) -> dict[int, tuple[float, float]]:
-    horizons = {}
-    for where, cells in read_table(path).rows:
-        if len(cells) != 3 or not cells[0].is_integer():
-            raise InputError(f"{where}: expected frame,y_left,y_right")
-        horizons[int(cells[0])] = cells[1], cells[2]
-    return horizons
+    table = read_table(path)
+    table.require((table.widths == 3) & is_whole(table.column(0)), "expected frame,y_left,y_right")
+    rows = (table.row(index).tolist() for index in range(len(table)))
+    return {int(frame): (left, right) for frame, left, right in rows}

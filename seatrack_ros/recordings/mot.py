@@ -1,89 +1,165 @@
 """MOTChallenge rows: frame,id,x,y,w,h,score,..."""
 
 import re
-from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from seatrack_ros.core.boxes import Boxes
+from seatrack_ros.core.boxes import NO_KIND, Array, Boxes
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.files import read_text
-from seatrack_ros.recordings.labels import Labels
-from seatrack_ros.recordings.tables import Table, check_box, read_table
+from seatrack_ros.recordings.label_rows import by_frame, kind_of, labels_of, sound_boxes
+from seatrack_ros.recordings.labels import MAX_FRAME, Labels, noted_frames
+from seatrack_ros.recordings.numbering import frames_by_order, stated_numbering
+from seatrack_ros.recordings.recording import Recording, log
+from seatrack_ros.recordings.tables import Table, is_whole, read_table
 
-MAX_FRAME = 10_000_000
-_COLUMN_NAMES = [
-    {"frame", "frameid", "frameno", "framenumber", "frameindex"},
-    {"id", "trackid", "track", "objectid", "targetid", "identity"},
-    {"x", "left", "bbleft", "bboxleft", "xmin", "x1"},
-    {"y", "top", "bbtop", "bboxtop", "ymin", "y1"},
-    {"w", "width", "bbwidth", "bboxwidth"},
-    {"h", "height", "bbheight", "bboxheight"},
-    {"score", "conf", "confidence", "flag", "notignored"},
-]
+BOX_COLUMNS = {
+    "x": {"x", "left", "bbleft", "bboxleft", "bboxx", "xmin", "x1"},
+    "y": {"y", "top", "bbtop", "bboxtop", "bboxy", "ymin", "y1"},
+    "w": {"w", "width", "bbwidth", "bboxwidth", "bboxw"},
+    "h": {"h", "height", "bbheight", "bboxheight", "bboxh"},
+}
+_NEEDED = {
+    "frame": {"frame", "frameid", "frameno", "framenumber", "frameindex", "frameidx"},
+    "id": {"id", "trackid", "track", "objectid", "targetid", "identity"},
+    **BOX_COLUMNS,
+}
+_OPTIONAL = {
+    "score": {"score", "conf", "confidence", "flag", "notignored"},
+    "class": {"class", "classid", "classname", "category", "label", "kind", "type"},
+}
+_OWN_WIDTH = 10  # cells in the rows that we write, before a kind
+_FORMULA_MARKS = "=+-@'"  # A spreadsheet would run a cell that starts with one, but for the last.
 
 
-def read_mot(path: Path) -> dict[int, Boxes]:
+def read_mot(path: Path, recording: Recording | None = None) -> dict[int, Boxes]:
+    """A file of results."""
     table = read_table(path)
-    if not (table.rows or table.header or read_labelled(path)) and read_text(path).strip(" \t\n,;"):
-        raise InputError(f"{path} has no rows of frame,id,x,y,w,h")
-    columns = _columns(path, table)
-    by_frame = defaultdict(list)
-    for where, cells in table.rows:
-        if len(cells) <= max(columns[:6]):
-            raise InputError(f"{where}: expected frame,id,x,y,w,h but found {len(cells)} values")
-        frame, identity, *box = [cells[c] if c < len(cells) else 1.0 for c in columns]
-        if frame == 0:
-            raise InputError(f"{where}: frame 0, but frames count from 1; add 1 to each frame")
-        if not (frame.is_integer() and 0 < frame <= MAX_FRAME):
-            raise InputError(f"{where}: the frame must be a whole number from 1 to {MAX_FRAME}")
-        if not (identity.is_integer() and abs(identity) < 2**53):
-            raise InputError(f"{where}: the id must be a whole number, not {identity}")
-        check_box(where, box)
-        by_frame[int(frame)].append([identity, *box])
-    arrays = {frame: np.array(rows) for frame, rows in by_frame.items()}
-    return {frame: Boxes.of(a[:, 1:5], a[:, 0], a[:, 5]) for frame, a in arrays.items()}
+    frames, boxes = _rows(table)
+    return by_frame(*_on_frames(table, frames, boxes, recording, "order"))
 
 
-def read_mot_truth(path: Path) -> Labels:
+def read_mot_truth(table: Table, recording: Recording | None) -> Labels:
     """Rows with a score of 0, and all rows of an ignore.txt beside the file, are ignore regions."""
+    path = table.path
+    frames, boxes = _rows(table)
+    if len(boxes) and not boxes.scores.any():
+        log.warning("%s has no target: its 7th column is all 0, which marks ignore regions", path)
+    files = [path]
+    if beside := ignore_file(path):
+        more_frames, regions = _rows(read_table(beside))
+        frames = np.concatenate([frames, more_frames])
+        boxes = Boxes.join([boxes, replace(regions, scores=np.zeros(len(regions)))])
+        files.append(beside)
+    labelled = noted_frames(path, table.comments)
+    # `track` and `label` number by order. They end a row in -1,-1,-1, and only they write notes.
+    ours = labelled is not None or _is_ours(table)
+    labels = labels_of(*_on_frames(table, frames, boxes, recording, "order" if ours else ""))
+    if labelled is not None:
+        labelled.update(labels.targets)
+    return replace(labels, labelled=labelled, files=files, format="MOT", comments=table.comments)
+
+
+def ignore_file(path: Path) -> Path | None:
     beside = path.with_name("ignore.txt")
-    labels = Labels(ignored=read_mot(beside) if beside.is_file() and beside != path else {})
-    labels.labelled = read_labelled(path)
-    for frame, boxes in read_mot(path).items():
-        labels.targets[frame] = boxes[boxes.scores != 0]
-        labels.ignored[frame] = Boxes.join([labels.ignored_at(frame), boxes[boxes.scores == 0]])
-    return labels
+    return beside if beside.is_file() and beside != path else None
 
 
-def labelled_note(frames: set[int]) -> str:
-    """A first line for unfinished labels, so that the other frames are not taken for empty sea."""
-    return f"# labelled frames: {min(frames)}-{max(frames)}\n"
-
-
-def read_labelled(path: Path) -> set[int] | None:
-    note = re.search(r"# labelled frames: (\d{1,7})-(\d{1,7})", read_text(path))
-    return set(range(int(note[1]), int(note[2]) + 1)) if note else None
-
-
-def mot_rows(frame: int, boxes: Boxes) -> str:
+def mot_rows(frame: int, boxes: Boxes, kinds: bool = False) -> str:
+    """With `kinds`, a box that has one gets it as an eleventh cell, which not every tool reads."""
     return "".join(
-        f"{frame},{identity},{x:.2f},{y:.2f},{w:.2f},{h:.2f},{score:.4f},-1,-1,-1\n"
-        for (x, y, w, h), identity, score in zip(boxes.xywh, boxes.ids, boxes.scores, strict=True)
+        f"{frame},{identity},{x:.2f},{y:.2f},{w:.2f},{h:.2f},{score:.4f},-1,-1,-1"
+        f"{_kind_cell(kind) if kinds and kind else ''}\n"
+        for (x, y, w, h), identity, score, kind in zip(
+            boxes.xywh, boxes.ids, boxes.scores, boxes.kinds, strict=True
+        )
     )
 
 
-def _columns(path: Path, table: Table) -> list[int]:
-    """Where frame, id, x, y, w, h and score stand."""
-    found = [
-        next((index for index, name in enumerate(table.header) if name in names), None)
-        for names in _COLUMN_NAMES
-    ]
-    if sum(index is not None for index in found) < 2:  # no header, or a title
-        return list(range(7))
-    if None in found[:6]:
-        raise InputError(
-            f"{path}: the header must name frame,id,x,y,w,h, but it has {','.join(table.header)}"
-        )
-    return [10_000 if index is None else index for index in found]
+def named_columns(table: Table, needed: dict[str, set[str]]) -> list[str] | None:
+    """The table's header, if it has one. A title or a comment names fewer than two columns."""
+    for cells in reversed(table.headers):
+        named = [any(cell in names for cell in cells) for names in needed.values()]
+        if all(named):
+            return cells
+        if sum(named) >= 2 and len(cells) >= len(needed) and len(cells) in table.widths:
+            raise InputError(
+                f"{table.path}: the header must name {','.join(needed)}, "
+                f"but it has {','.join(cells)[:100]}"
+            )
+    return None
+
+
+def column_indices(header: list[str] | None, columns: dict[str, set[str]]) -> dict[str, int]:
+    """Where each column stands. With no header, they come in their usual order."""
+    if header is None:
+        return {key: index for index, key in enumerate(columns)}
+    # The longest name is the least in doubt: `track_id` beats a row's `id`.
+    found = {key: names.intersection(header) for key, names in columns.items()}
+    return {key: header.index(max(sorted(names), key=len)) for key, names in found.items() if names}
+
+
+def _kind_cell(kind: str) -> str:
+    text = f"'{kind}" if kind[0] in _FORMULA_MARKS else kind
+    return f",{text}" if re.fullmatch(r"\w+", text) else ',"' + text.replace('"', '""') + '"'
+
+
+def _is_ours(table: Table) -> bool:
+    return bool(np.all(table.widths >= _OWN_WIDTH)) and not any(
+        table.words(index).any() or np.any(table.column(index) != -1)
+        for index in range(_OWN_WIDTH - 3, _OWN_WIDTH)
+    )
+
+
+def _on_frames(
+    table: Table, frames: Array, boxes: Boxes, recording: Recording | None, usual: str
+) -> tuple[Array, Boxes]:
+    numbers = frames_by_order(
+        table.path, frames, recording, stated_numbering(table.comments), usual
+    )
+    return numbers[numbers > 0], boxes[numbers > 0]
+
+
+def _rows(table: Table) -> tuple[Array, Boxes]:
+    header = named_columns(table, _NEEDED)
+    if not len(table):
+        ends_in_header = header is not None and header == table.headers[-1]
+        noted = noted_frames(table.path, table.comments) is not None and not table.titles
+        if table.headers and not (ends_in_header or noted):
+            raise InputError(f"{table.path} has no rows of frame,id,x,y,w,h")
+    columns = column_indices(header, _NEEDED | _OPTIONAL)
+    table.require(table.widths > max(columns[key] for key in _NEEDED), "expected frame,id,x,y,w,h")
+    frames, ids, *box = (table.column(columns[key]) for key in _NEEDED)
+    table.require(
+        is_whole(frames) & (frames >= 0) & (frames <= MAX_FRAME),
+        f"the frame must be a whole number from 1 to {MAX_FRAME}",
+    )
+    table.require(is_whole(ids), "the id must be a whole number")
+    scores = np.ones(len(table))
+    if "score" in columns and not _is_text(table, columns["score"]):
+        scores = table.column(columns["score"], default=1.0)
+        table.require(np.isfinite(scores), "the score must be a finite number")
+    boxes = Boxes.of(np.column_stack(box), ids, scores, _kinds(table, columns, header is None))
+    sound = sound_boxes(boxes.xywh, table.where)
+    return frames[sound].astype(int), boxes[sound]
+
+
+def _is_text(table: Table, index: int) -> bool:
+    return all(table.words(index)[table.widths > index])
+
+
+def _kinds(table: Table, columns: dict[str, int], unnamed: bool) -> Array:
+    """From a column of text, or from class numbers and CVAT's labels.txt."""
+    places = range(len(_NEEDED), _OWN_WIDTH + 1) if unnamed else [columns.get("class", -1)]
+    for index in places:
+        if index >= 0 and (names := table.words(index)).any():
+            return np.array([kind_of(name.removeprefix("'")) for name in names], object)
+    listing = table.path.with_name("labels.txt")
+    if "class" not in columns or not listing.is_file() or listing == table.path:
+        return np.full(len(table), NO_KIND, object)
+    known = dict(enumerate(map(kind_of, read_text(listing).splitlines()), 1))
+    return np.array(
+        [known.get(n, NO_KIND) for n in table.column(columns["class"]).tolist()], object
+    )

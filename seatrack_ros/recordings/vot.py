@@ -1,32 +1,96 @@
 """VOT ground truth: one line a frame, as x,y,w,h or a polygon's corners."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from seatrack_ros.core.boxes import Boxes, enclosing
+from seatrack_ros.core.boxes import enclosing
 from seatrack_ros.core.errors import InputError
-from seatrack_ros.recordings.labels import Labels
-from seatrack_ros.recordings.tables import check_box, read_table
+from seatrack_ros.recordings.label_rows import Annotation, collected
+from seatrack_ros.recordings.labels import Labels, noted_frames
+from seatrack_ros.recordings.mot import BOX_COLUMNS, column_indices, named_columns
+from seatrack_ros.recordings.recording import Recording
+from seatrack_ros.recordings.tables import Table, read_table
+
+_MOT_SCORE_COLUMN = 6
 
 
-def read_vot(path: Path) -> Labels:
-    rows = read_table(path).rows
-    labels = Labels(labelled=set(range(1, len(rows) + 1)))
-    for frame, (where, cells) in enumerate(rows, 1):
-        if np.isnan(cells).any() or not any(cells):  # out of view
+def is_vot(table: Table) -> bool:
+    """Eight values could be MOT too, whose seventh is then a score and not a corner."""
+    widths = table.widths[table.widths > 1]
+    if not len(widths):
+        return len(table) > 0 and table.path.stem.lower().startswith("groundtruth")
+    if np.median(widths) == 4:
+        return True
+    if np.any(widths % 2) or widths.max() != 8 or table.words(7).any():
+        return False
+    named = any("frame" in cell for header in table.headers for cell in header if len(header) == 8)
+    return not named and bool(np.any(table.column(_MOT_SCORE_COLUMN) > 1))
+
+
+def read_vot(table: Table, recording: Recording | None) -> Labels:
+    header = named_columns(table, BOX_COLUMNS) if table.widths.max() == 4 else None
+    order = list(column_indices(header, BOX_COLUMNS).values())
+    frames: dict[int, list[Annotation]] = {}
+    for row, frame in enumerate(_frames(table, recording)):
+        frames[frame] = []
+        cells = table.row(row)
+        if np.isnan(cells).all() or not cells.any():  # out of view
             continue
         if len(cells) < 4 or len(cells) % 2:
-            raise InputError(f"{where}: expected x,y,w,h or corners but found {len(cells)} values")
-        box = cells if len(cells) == 4 else enclosing(np.reshape(cells, (-1, 2))).tolist()
-        check_box(where, box)
-        labels.targets[frame] = Boxes.of(box, ids=1)
-    return labels
+            raise InputError(
+                f"{table.where(row)}: expected x,y,w,h or corners but found {len(cells)} values"
+            )
+        box = cells[order] if len(cells) == 4 else enclosing(cells.reshape(-1, 2))
+        frames[frame].append(Annotation(table.where(row), box, identity=1))
+    return replace(collected(frames), files=[table.path], format="VOT")
 
 
-def read_attributes(folder: Path) -> dict[str, set[int]]:
-    """The frames flagged 1 in each NAME.label or NAME.tag file."""
-    return {
-        file.stem: {n for n, (_, cells) in enumerate(read_table(file).rows, 1) if cells[0]}
-        for file in sorted([*folder.glob("*.label"), *folder.glob("*.tag")])
-    }
+def read_attributes(labels: Labels) -> dict[str, set[int]]:
+    """The frames flagged 1 in each NAME.label or NAME.tag file beside the labels."""
+    folders = [file.parent for file in labels.files[:1]]
+    files = [
+        file for folder in folders for end in ("label", "tag") for file in folder.glob(f"*.{end}")
+    ]
+    return {file.stem: _flagged(file) for file in sorted(files)}
+
+
+def _flagged(path: Path) -> set[int]:
+    table = read_table(path)
+    return set((table.lines[table.column(0) != 0] - len(table.headers)).tolist())
+
+
+def _frames(table: Table, recording: Recording | None) -> list[int]:
+    """Only a row's place gives its frame, so the rows must add up to the frames."""
+    rows = len(table)
+    by_row = list(range(1, rows + 1))
+    by_line = (table.lines - len(table.headers)).tolist()
+    if (noted := noted_frames(table.path, table.comments)) is not None:
+        if len(noted) != rows:
+            raise InputError(f"{table.path} has {rows} rows for {len(noted)} labelled frames")
+        return sorted(noted)
+    if recording is None:
+        titled = table.titles and len(table.headers[-1]) != table.widths[0]
+        if by_line != by_row or titled:
+            raise InputError(
+                f"{table.path}: a blank line or a line of words may stand for a frame; "
+                "remove it, or give the SOURCE so that the frames can be counted"
+            )
+        return by_row
+    if rows == recording.count:
+        return by_row
+    count = exact_count(recording)
+    if rows == count:
+        return by_row
+    if by_line[-1] == count:  # Each blank line is a frame that was not labelled.
+        return by_line
+    raise InputError(
+        f"{table.path} has {rows} rows of boxes, but {recording.path} has {count} frames; "
+        "give each frame a row, or add a first line like `# labelled frames: 1-120`"
+    )
+
+
+def exact_count(recording: Recording) -> int:
+    """A video's own count of its frames may be an estimate."""
+    return sum(1 for _ in recording.frames())

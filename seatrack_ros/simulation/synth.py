@@ -1,6 +1,9 @@
 """Writing a synthetic scene as a ROS 2 bag or as folders of images."""
 
+import sqlite3
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +25,15 @@ from seatrack_ros.recordings.messages import Messages
 from seatrack_ros.recordings.mot import mot_rows
 from seatrack_ros.simulation.scene import Scene, Shot
 
+_IMU_ERROR_DEG = 0.05  # The simulated IMU is exact; this is a good real one.
+
 
 def write_bag(scene: Scene, frames: int, path: Path) -> None:
-    store, connections = typestore(), {}
+    store = typestore()
+    connections = {}
     messages = Messages(store.types.__getitem__, np.asarray)
     # Version 8 in SQLite is what both Humble and Jazzy play with no plug-in.
-    with staged(path) as scratch, Writer(scratch, version=8) as writer:
+    with _failing_in_one_line(path), staged(path) as scratch, Writer(scratch, version=8) as writer:
         (scratch / "rig.yaml").write_text(yaml.safe_dump(rig_of(scene), sort_keys=False))
         for index in _counting(frames):
             stamp = NANOSECONDS + round(index * NANOSECONDS / scene.fps)
@@ -43,7 +49,7 @@ def rig_of(scene: Scene) -> dict[str, Any]:
     return {
         "height_m": round(float(scene.motion.height_m), 3),
         "heave_m": round(float(scene.motion.heave_m) / 2**0.5, 3),
-        "imu": {"topic": "/imu", "heading": True, "error_deg": 0.05},
+        "imu": {"topic": "/imu", "heading": True, "error_deg": _IMU_ERROR_DEG},
         "cameras": {band: {"fov_deg": lens.fov_deg} for band, lens in scene.lenses.items()},
     }
 
@@ -55,7 +61,8 @@ def scene_messages(
     quaternion = Rotation.from_euler("ZYX", attitude).as_quat()
     yield "/imu", messages.imu(messages.header(stamp, "base_link"), quaternion, np.zeros(9))
     for band, lens in scene.lenses.items():
-        shot, header = scene.shoot(band, index), messages.header(stamp, f"{band}_optical")
+        shot = scene.shoot(band, index)
+        header = messages.header(stamp, f"{band}_optical")
         size = lens.width, lens.height
         yield (
             f"/{band}/camera_info",
@@ -67,7 +74,7 @@ def scene_messages(
 
 def write_folders(scene: Scene, frames: int, path: Path) -> None:
     """One sequence a band: img/, gt.txt and horizon.txt."""
-    with staged(path) as scratch:
+    with _failing_in_one_line(path), staged(path) as scratch:
         for band in scene.lenses:
             folder = scratch / band if len(scene.lenses) > 1 else scratch
             (folder / "img").mkdir(parents=True)
@@ -77,14 +84,25 @@ def write_folders(scene: Scene, frames: int, path: Path) -> None:
             ):
                 for index in _counting(frames):
                     shot = scene.shoot(band, index)
-                    if not cv2.imwrite(str(folder / "img" / f"{index + 1:06d}.png"), shot.image):
-                        raise InputError(f"could not write frame {index + 1} in {path}")
+                    # cv2.imwrite would hide the cause of a failure.
+                    data = cv2.imencode(".png", shot.image)[1].tobytes()
+                    (folder / "img" / f"{index + 1:06d}.png").write_bytes(data)
                     truth.write(mot_rows(index + 1, _with_ignored(shot)))
                     horizons.write(horizon_row(index + 1, Horizon(*shot.view.horizon())))
 
 
 def _with_ignored(shot: Shot) -> Boxes:
-    return Boxes.join([shot.targets, Boxes.of(shot.ignored.xywh, shot.ignored.ids, scores=0)])
+    return Boxes.join([shot.targets, replace(shot.ignored, scores=np.zeros(len(shot.ignored)))])
+
+
+@contextmanager
+def _failing_in_one_line(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        raise InputError(
+            f"cannot write {path}: {getattr(error, 'strerror', '') or error}"
+        ) from error
 
 
 def _counting(frames: int) -> Iterator[int]:

@@ -12,31 +12,38 @@ from rclpy.node import Node
 from sensor_msgs.msg import Image
 
 from seatrack_ros.core.boxes import Array
+from seatrack_ros.core.errors import BadFrame
 from seatrack_ros.evaluation.scoring import frame_period_s
 from seatrack_ros.imaging.decoding import decode_message
 from seatrack_ros.recordings.messages import stamp_ns
 from seatrack_ros.recordings.videos import video_writer
 
 _LEAD_IN = 8  # frames held back until the stamps show the rate and every topic has its size
+_FRAMES_QUEUED = 30  # about a second of video
 
 
-class Film:
+class VideoRecorder:
     """The first topic sets the pace and the height."""
 
     def __init__(self, node: Node, topics: list[str], path: Path) -> None:
-        self._path, self._topics, self._files = path, topics, ExitStack()
+        self._path = path
+        self._topics = topics
+        self._files = ExitStack()
         self._latest: dict[str, Array] = {}
         self._held: list[tuple[int, dict[str, Array]]] = []
         self._write: Callable[[Array], None] | None = None
         for topic in topics:
-            node.create_subscription(Image, topic, partial(self._on_picture, topic), 30)
+            node.create_subscription(Image, topic, partial(self._on_picture, topic), _FRAMES_QUEUED)
 
     def close(self) -> None:
         with self._files:
             self._flush()
 
     def _on_picture(self, topic: str, message: Any) -> None:
-        self._latest[topic] = decode_message(message)
+        try:
+            self._latest[topic] = decode_message(message)
+        except BadFrame:
+            return  # One picture less in the video must not cost the scores.
         if topic == self._topics[0]:
             self._held.append((stamp_ns(message.header), dict(self._latest)))
             if self._write or len(self._held) > _LEAD_IN:
@@ -48,15 +55,10 @@ class Film:
                 fps = 1 / frame_period_s([stamp for stamp, _ in self._held])
                 self._write = self._files.enter_context(video_writer(self._path, fps))
             panes = [pictures.get(t, self._latest[t]) for t in self._topics if t in self._latest]
-            height = len(panes[0])
-            self._write(
-                np.hstack(
-                    [
-                        cv2.resize(
-                            p, (p.shape[1] * height // len(p), height), interpolation=cv2.INTER_AREA
-                        )
-                        for p in panes
-                    ]
-                )
-            )
+            self._write(np.hstack([_at_height(pane, len(panes[0])) for pane in panes]))
         self._held.clear()
+
+
+def _at_height(picture: Array, height: int) -> Array:
+    width = picture.shape[1] * height // len(picture)
+    return cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA)
