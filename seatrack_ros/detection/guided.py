@@ -1,4 +1,4 @@
-"""The default Detector: the scout, guided to where the water and the known targets are."""
+"""The default Detector: the overview for vessels, and the scout for what is too small for it."""
 
 import math
 from dataclasses import replace
@@ -9,15 +9,21 @@ import numpy as np
 from seatrack_ros.bof.vocabulary import Vocabulary
 from seatrack_ros.bof.words import Words
 from seatrack_ros.core.detections import Detections, Expected
+from seatrack_ros.detection.merging import merged
+from seatrack_ros.detection.overview import Overview
+from seatrack_ros.detection.overview_scan import OverviewScan, survey
+from seatrack_ros.detection.runtime import CPU
 from seatrack_ros.detection.scan import Scan
 from seatrack_ros.detection.scout import Scout
 from seatrack_ros.detection.search import Search
+from seatrack_ros.detection.specks import with_tight_specks
 from seatrack_ros.imaging.motion import moved
 from seatrack_ros.imaging.steady_horizon import SteadyHorizon
 from seatrack_ros.imaging.step import Step
 from seatrack_ros.settings import SHIPPED_MODELS, GuidedSettings
 
 SCOUT_FILE, WORDS_FILE = "scout.onnx", "words.npz"
+OVERVIEW_FILE, QUICK_OVERVIEW_FILE = "overview.onnx", "overview_int8.onnx"
 _LOADED_WITH = "model", "provider", "threads"
 
 
@@ -29,14 +35,25 @@ def load_words(settings: GuidedSettings) -> Words:
     return Words(Vocabulary.load(model_folder(settings) / WORDS_FILE, "guided"))
 
 
+def load_overview(settings: GuidedSettings) -> Overview | None:
+    """None for a folder from before there was one. The 8-bit copy suits only a CPU."""
+    names = [QUICK_OVERVIEW_FILE, OVERVIEW_FILE] if settings.provider == CPU else [OVERVIEW_FILE]
+    for path in (model_folder(settings) / name for name in names):
+        if path.exists():
+            return Overview(path, settings.provider, settings.threads)
+    return None
+
+
 class GuidedDetector:
     def __init__(self, settings: GuidedSettings) -> None:
         self.settings = settings
         self.scout = Scout(model_folder(settings) / SCOUT_FILE, settings.provider, settings.threads)
+        self.overview = load_overview(settings)
         self.reset()
 
     def reset(self) -> None:
         self._scan = Scan()
+        self._overview_scan = OverviewScan()
         self._horizon = SteadyHorizon()
 
     def retune(self, settings: GuidedSettings) -> bool:
@@ -56,12 +73,22 @@ class GuidedDetector:
         if self._scan.look(search, step.elapsed_s, carried, expected):
             self._horizon.correct(self._scan.water.horizon, search.shape[1])
         water = replace(self._scan.water, horizon=self._horizon.line)
-        return Detections(search.candidates(water), water.horizon, expected_horizon=carried)
+        boxes = with_tight_specks(search.candidates(water), step.grey)
+        scouted = Detections(boxes, water.horizon, expected_horizon=carried)
+        if not (self.overview and self.settings.overview_hz):
+            self._overview_scan = OverviewScan()
+            return scouted
+        seen = self._overview_scan.look(self.overview, step, 1 / self.settings.overview_hz)
+        return merged(scouted, seen, self.overview.weights, step.grey.shape)
 
     def detect_still(self, step: Step) -> Detections:
         search = Search(self.scout, step.pyramid, step.colour)
         water, _ = search.survey(whole=True)
-        return Detections(search.candidates(water), water.horizon)
+        boxes = with_tight_specks(search.candidates(water), step.grey)
+        scouted = Detections(boxes, water.horizon)
+        if not (self.overview and self.settings.overview_hz):
+            return scouted
+        return merged(scouted, survey(self.overview, step), self.overview.weights, step.grey.shape)
 
 
 def _pan_share(step: Step) -> float:

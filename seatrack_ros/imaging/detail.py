@@ -18,7 +18,8 @@ _SHAPE_SIGMAS = 8.0  # more than a speck's, as the few cells of a small copy giv
 _FAINTEST_TEXTURE = 1.0  # grey levels
 _FLAT_SPECTRUM = 0.9  # Noise, even in blotches, is weaker in the smallest copy than the largest.
 _WAVE_CELL_PX = 16, 3
-_FLATNESS = 1.6  # the strength of texture in flat cells over that in upright ones
+_FAINTEST_WAVES = 0.7  # grey levels
+_FLATNESS = 1.9  # the strength of texture in flat cells over that in upright ones
 
 _STRIPS, _STRIP_ROWS = 12, 96  # narrow enough that a tilted horizon stays sharp in each
 _SHADING_ROWS = 11
@@ -71,7 +72,8 @@ def _has_shapes(picture: Array, usable: Array) -> bool:
         if len(detail) < _LEAST_SAMPLES:
             return False
         sigmas.append(_sigma(detail))
-        if detail.max() > max(_FAINTEST_SPOT, _SHAPE_SIGMAS * sigmas[-1]):
+        is_sharp = len(sigmas) < _HALVINGS  # A smeared lens leaves blobs in the smallest copy.
+        if is_sharp and detail.max() > max(_FAINTEST_SPOT, _SHAPE_SIGMAS * sigmas[-1]):
             return True
     return sigmas[-1] > max(_FAINTEST_TEXTURE, _FLAT_SPECTRUM * sigmas[0])
 
@@ -93,14 +95,15 @@ def _has_horizon(picture: Array, usable: Array) -> bool:
 
 def _has_waves(picture: Array, usable: Array) -> bool:
     """Texture that lies flat, where noise is the same in every direction."""
-    sigmas = []
-    for across, down in (_WAVE_CELL_PX, _WAVE_CELL_PX[::-1]):
-        cells = _shrunk(picture, across, down)
-        inside = _well_inside(_shrunk(usable, across, down), (5, 5))
-        if inside.sum() < _LEAST_SAMPLES:
-            return False
-        sigmas.append(_sigma(np.abs(_high_pass(_high_pass(cells)))[inside]))
-    return sigmas[0] > max(_FAINTEST_TEXTURE, _FLATNESS * sigmas[1])
+    flat, upright = _ripple(picture, usable), _ripple(picture.T, usable.T)
+    return flat > max(_FAINTEST_WAVES, _FLATNESS * upright)
+
+
+def _ripple(picture: Array, usable: Array) -> float:
+    """How much flat cells differ from those above and below them."""
+    bends = np.abs(cv2.Sobel(_shrunk(picture, *_WAVE_CELL_PX), -1, 0, 2, ksize=1))
+    inside = _well_inside(_shrunk(usable, *_WAVE_CELL_PX), (3, 1))
+    return _sigma(bends[inside]) if inside.sum() >= _LEAST_SAMPLES else 0.0
 
 
 def _has_speck(picture: Array, usable: Array) -> bool:

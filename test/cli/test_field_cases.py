@@ -1,8 +1,6 @@
 """What cameras do at sea, through `seatrack track`."""
 
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -10,23 +8,7 @@ import pytest
 from pictures import BOAT, best_overlap, sea, sea8
 
 from seatrack_ros.core.boxes import Boxes
-from seatrack_ros.recordings.mot import read_mot
 from seatrack_ros.simulation.presets import paper_scene
-
-
-@pytest.fixture
-def tracked(seatrack, tmp_path):
-    """The tracks in each of these frames, at 25 a second."""
-
-    def run(frames, *options):
-        folder = Path(tempfile.mkdtemp(dir=tmp_path))
-        for number, frame in enumerate(frames, 1):
-            cv2.imwrite(str(folder / f"{number}.png"), frame)
-        seatrack("track", folder, "--band", "ir", "--out", tmp_path / "out.txt", *options)
-        found = read_mot(tmp_path / "out.txt")
-        return [found.get(n, Boxes.of()) for n in range(1, number + 1)]
-
-    return run
 
 
 def still(*boxes, count=45, **options):
@@ -60,8 +42,7 @@ def test_a_shutter_freeze_and_level_step_keep_the_id_and_start_nothing(tracked):
 @pytest.mark.parametrize(("box", "least"), [([60, 128, 500, 10], 0.4), ([150, 110, 3, 2], 0.15)])
 def test_a_long_hull_and_a_speck(tracked, box, least):
     found = tracked(still(box, count=90, shape=(256, 640)))
-    overlaps = [best_overlap(boxes, box) for boxes in found[-12:]]
-    assert min(overlaps) > 0 and np.mean(overlaps) > least
+    assert min(best_overlap(boxes, box) for boxes in found[-12:]) > least
 
 
 def test_a_ship_that_fills_the_frame(tracked):
@@ -108,3 +89,26 @@ def test_masks_by_polygon_and_by_image(tracked, tmp_path):
         found = tracked(frames, "--set", f"mask.{given}")
         assert ids(found) == {1}
         assert best_overlap(found[-1], other) > 0.5
+
+
+@pytest.mark.parametrize(("roll_deg", "turns"), [(180, 2), (90, 1), (-90, 3), (265, 3)])
+def test_a_rolled_camera_gives_the_upright_targets_in_its_own_pixels(
+    tracked, tmp_path, roll_deg, turns
+):
+    frames, hidden = still(BOAT, BOAT + (-100, 40, 0, 0)), np.full((256, 320), 255, np.uint8)
+    hidden[:, :110] = 0
+    cv2.imwrite(str(tmp_path / "upright.png"), hidden)
+    cv2.imwrite(str(tmp_path / "rolled.png"), np.rot90(hidden, turns))
+    upright = tracked(frames, "--set", f"mask.image={tmp_path / 'upright.png'}")
+    rolled = tracked(
+        [np.rot90(frame, turns) for frame in frames],
+        *("--set", f"input.roll_deg={roll_deg}", "--set", f"mask.image={tmp_path / 'rolled.png'}"),
+    )
+    assert [len(boxes) for boxes in rolled] == [len(boxes) for boxes in upright]
+    ((x, y, width, height),) = upright[-1].xywh
+    expected = {
+        1: [y, 320 - x - width, height, width],
+        2: [320 - x - width, 256 - y - height, width, height],
+        3: [256 - y - height, x, height, width],
+    }
+    assert rolled[-1].xywh[0] == pytest.approx(expected[turns], abs=0.02)

@@ -71,12 +71,13 @@ def test_the_newest_frame_wins_and_drops_are_counted(probe, start):
     camera.connect(frame := sea8(shape=(1440, 2560)))
     camera.answers.clear()
     for count in range(40):
-        frame[0, 0] = count  # A frame that repeats would be skipped as frozen.
+        frame[:, 0] = count  # A frame that repeats would be skipped as frozen.
         camera.send(frame)
         probe.pause(0.005)
     camera.show(frame)
     assert len(camera.answers) < 25
     probe.until(lambda: int(probe.diagnosis("/ir/tracker").get("dropped", 0)) > 10)
+    probe.until(lambda: "frames came too fast and were dropped" in tracker.log)
     camera.send(frame)
     assert tracker.stop() == 0
 

@@ -1,55 +1,18 @@
 import itertools
 
-import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pictures import BOAT, best_overlap, sea8, texture
+from streams import Stream, id_on
 
 from seatrack_ros.core.boxes import Boxes
-from seatrack_ros.core.horizon import Horizon
 from seatrack_ros.detection.outside import OutsideDetector
-from seatrack_ros.imaging.motion import MotionMeter, moved
-from seatrack_ros.imaging.pyramid import Pyramid
-from seatrack_ros.imaging.steady_horizon import SteadyHorizon
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.settings import band_settings
 from seatrack_ros.tracking.kalman import BoxFilter
 from seatrack_ros.tracking.multi_target import MAX_TRACKS
-
-PERIOD_NS = 40_000_000
-
-
-class Stream:
-    """Feeds a pipeline at 25 frames a second."""
-
-    def __init__(self, outside=False, **values):
-        """With `outside`, the boxes are given, and not found by the scout."""
-        self.outside = OutsideDetector() if outside else None
-        self.pipeline = Pipeline(band_settings("ir", values), detector=self.outside)
-        self.frame = 0
-
-    def see(self, image, boxes=None):
-        self.frame += 1
-        stamp_ns = 100 * 10**9 + self.frame * PERIOD_NS
-        if boxes is not None:
-            self.outside.give(stamp_ns, boxes)
-        return self.pipeline.track(image, stamp_ns)
-
-    def boats(self, *boxes, **options):
-        return self.see(sea8(*boxes, seed=abs(self.frame), **options))
-
-    def given(self, boxes, score=0.95):
-        return self.see(sea8(seed=self.frame), Boxes.of(boxes, scores=score))
-
-    def lock(self, *boxes, **options):
-        return [self.boats(*boxes, **options) for _ in range(45)][-1]
-
-
-def id_on(result, box):
-    (index,) = [k for k in range(len(result.tracks)) if best_overlap(result.tracks[[k]], box) > 0.4]
-    return result.tracks.ids[index]
 
 
 def test_the_kalman_filter_learns_a_velocity_from_uneven_steps():
@@ -78,12 +41,6 @@ def test_a_clear_new_target_anywhere_on_the_water_is_confirmed_in_half_a_second(
     for k in range(first + 13):
         result = stream.boats(*[box] * (k >= first), shape=(720, 256))
     assert best_overlap(result.tracks, box) > 0.5
-
-
-def test_the_horizon_clings_to_its_edge_between_surveys():
-    stream, picture = Stream(tracking={"camera_motion": False}), sea8(shape=(300, 320))
-    rows = [stream.see(picture[2 * k :][:256]).horizon.left + 2 * k for k in range(15)]
-    assert rows == pytest.approx([100] * 15, abs=1)
 
 
 def test_a_target_that_darts_off_keeps_its_id():
@@ -116,6 +73,34 @@ def test_a_click_on_a_track_takes_its_id_and_is_not_reported_twice():
     stream.pipeline.designate_at(BOAT[:2] + 10)
     result = stream.lock(BOAT, other)
     assert (result.designated, id_on(result, BOAT), len(result.tracks)) == (chosen, chosen, 2)
+
+
+@pytest.mark.parametrize(("sift_windows", "keeps_ids"), [(4, True), (0, False)])
+def test_only_sift_tells_two_boats_that_meet_and_turn_back_from_two_that_cross(
+    sift_windows, keeps_ids
+):
+    stream, ids = Stream(outside=True, guided={"sift_windows": sift_windows}), []
+    for k in range(150):
+        apart = 1.2 * abs(k - 75)
+        places = np.array([[130 - apart, 130, 56, 30], [130 + apart, 130, 56, 30]]).round()
+        picture = sea8(seed=k)
+        for seed, (x, y, width, height) in enumerate(places.astype(int), 1):
+            picture[y : y + height, x : x + width] = texture(seed, (height, width), grain=7)
+        result = stream.see(picture, Boxes.of(places, scores=0.95))
+        if k in (30, 149):
+            ids.append([id_on(result, box) for box in places])
+    assert ids[1] == (ids[0] if keeps_ids else ids[0][::-1])
+
+
+def test_a_track_takes_the_kind_that_most_of_its_boxes_have():
+    stream = Stream(outside=True)
+    for kind in ["ship", "sail", "sail", "sail", ""] * 6 + ["ship", ""]:
+        boxes = Boxes.of(BOAT, scores=0.95, kinds=kind, kind_scores=0.8)
+        tracks = stream.see(sea8(seed=stream.frame), boxes).tracks
+    assert tracks.kinds.tolist() == ["sail"]
+    assert 0.4 < tracks.kind_scores[0] < 0.8
+    stream.pipeline.designate_at(BOAT[:2] + 10)
+    assert stream.see(sea8(BOAT), boxes).tracks.kinds.tolist() == ["sail"]
 
 
 def test_ids_survive_a_crossing():
@@ -228,29 +213,3 @@ def test_a_shrinking_box_and_a_gap_stay_finite():
         result = stream.given([[100, 130, 90 * 0.97**k, 40 * 0.97**k]])
         assert np.isfinite(result.tracks.xywh).all() and (result.tracks.xywh[:, 2:] > 0).all()
         assert not 12 < k < 105 or result.tracks.ids.tolist() == [1]
-
-
-def test_camera_motion_follows_the_coast_and_not_the_waves():
-    coast, waves, meter = texture(1, (512, 640), 10), texture(2, (512, 640), 10), MotionMeter()
-    truth = cv2.getRotationMatrix2D((320, 200), 1.5, 1.02) + [[0, 0, 12], [0, 0, -3]]
-    for matrix, drift in ((np.eye(3)[:2], 0), (truth, 9)):
-        picture = np.vstack([coast[:200], np.roll(waves, drift, axis=1)[200:]])
-        motion = meter.measure(Pyramid(cv2.warpAffine(picture, matrix, (640, 512))))
-        meter.renew(Horizon(200, 200), np.zeros((0, 4)), None)
-    point = np.array([[500.0, 210]])
-    assert moved(motion, point)[0] == pytest.approx(truth @ (500, 210, 1), abs=0.7)
-
-
-def test_the_horizon_is_smoothed_held_briefly_and_then_none():
-    steady, rng = SteadyHorizon(), np.random.default_rng(0)
-
-    def update(seen):
-        steady.carry(np.zeros((256, 320), np.uint8), np.eye(3), 0.04)
-        steady.correct(seen, 320)
-        return steady.line
-
-    rows = [update(Horizon(*rng.normal(100, 1, 2), 0.8)).left for _ in range(200)]
-    assert np.std(rows) < 0.65
-    held = [update(None) for _ in range(15)]
-    assert held[0].left == pytest.approx(100, abs=2)
-    assert held[-1] is None
