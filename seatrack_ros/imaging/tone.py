@@ -5,6 +5,7 @@ import numpy as np
 
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.imaging.no_data import scene_samples
+from seatrack_ros.imaging.rim import painted_out, rim_of
 
 _RING = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]], np.uint8)
 _MIN_SPAN_IN_NOISE = 45.0  # Keeps noise under 3 grey levels, so a flat sea leaves room for a boat.
@@ -14,6 +15,7 @@ _BULK_IN_SPANS = 1.4  # keeps the bulk on the straight part of the curve
 _SETTLING_S = 1.0  # slower than a wave or a hull that enters
 _JUMP_IN_SPANS = 0.5  # A step in level past this is a shutter's, not the scene's.
 _JUMP_IN_RATIO = 3.0  # likewise for the span
+_FILL_IN_SPANS = 2.0  # from the level; a clipped value any nearer is where the scene ends
 _LEAST_SPAN = 1e-6  # counts; a flat picture must not divide by zero
 _LARGEST_COUNT = 1e9  # Anything larger marks a missing value, as NaN does.
 _BAD_IN_NOISE = 4.0  # by which a bad pixel stands out from all its neighbours
@@ -39,12 +41,29 @@ class ToneMapper:
         if image.dtype == np.uint8:
             return image
         counts, unknown = _finite(image)
-        level, span, noise = _statistics(counts, unknown)
+        stride = max(1, min(counts.shape) // _SAMPLES_A_SIDE)
+        scene = scene_samples(counts, stride, unknown)
+        level, span, noise = _statistics(counts, stride, scene)
         self._follow(level, span, elapsed_s)
+        rim = (
+            None
+            if scene is None
+            else self._rim(counts, counts[::stride, ::stride][~scene], unknown)
+        )
         counts = _without_bad_pixels(counts, noise)
         gain = len(_CURVE) / (2 * _REACH * self._span)
         middle = len(_CURVE) / 2 - gain * self._level
-        return _CURVE.take(cv2.addWeighted(counts, gain, counts, 0, middle, dtype=cv2.CV_16U))
+        grey = _CURVE.take(cv2.addWeighted(counts, gain, counts, 0, middle, dtype=cv2.CV_16U))
+        return grey if rim is None else painted_out(grey, rim)
+
+    def _rim(self, counts: Array, left_out: Array, unknown: Array | None) -> Array | None:
+        """Of the commonest value among the samples left out that is no part of the scene."""
+        values, sizes = np.unique(left_out, return_counts=True)
+        sizes[np.abs(values - self._level) < _FILL_IN_SPANS * self._span] = 0
+        fill = values[sizes.argmax()]
+        blank = counts == fill if sizes.any() else np.zeros(counts.shape, bool)
+        bright = blank & bool(fill > self._level)
+        return rim_of(blank if unknown is None else blank | unknown, bright)
 
     def _follow(self, level: float, span: float, elapsed_s: float) -> None:
         # A shutter steps the level; easing across that would white out the picture.
@@ -68,13 +87,12 @@ def _finite(image: Array) -> tuple[Array, Array | None]:
     return counts, unknown
 
 
-def _statistics(counts: Array, unknown: Array | None) -> tuple[float, float, float]:
-    """The scene's level, span and noise."""
-    stride = max(1, min(counts.shape) // _SAMPLES_A_SIDE)
+def _statistics(counts: Array, stride: int, scene: Array | None) -> tuple[float, float, float]:
+    """The level, span and noise of the samples that show the scene."""
     sample = counts[::stride, ::stride]
     beside = counts[::stride, 1::stride].astype(np.float32)
     steps = np.abs(beside - sample[:, : beside.shape[1]])
-    if (scene := scene_samples(counts, stride, unknown)) is not None:
+    if scene is not None:
         steps = steps[scene[:, : beside.shape[1]]]
     low, high = _quantiles(sample if scene is None else sample[scene], _BULK)
     (noise,) = _quantiles(steps, [0.5])

@@ -51,6 +51,10 @@ def _luma(frame: av.VideoFrame) -> Array:
     sample = np.dtype((">" if frame.format.is_big_endian else "<") + ("u2" if deep else "u1"))
     plane = frame.planes[0]
     view: Array = np.ndarray(
-        (frame.height, frame.width), sample, plane, strides=(plane.line_size, sample.itemsize)
+        (frame.height, frame.width),
+        sample,
+        memoryview(plane),
+        0,
+        (plane.line_size, sample.itemsize),
     )
     return view.astype(sample.newbyteorder("="))

@@ -37,11 +37,6 @@ def info_array(info: Any, name: str) -> Array:
     return np.array(getattr(info, name if hasattr(info, name) else name.upper()), float)
 
 
-def calibration(info: Any) -> tuple[Array, Array]:
-    """A CameraInfo's matrix and distortion."""
-    return info_array(info, "k").reshape(3, 3), info_array(info, "d")
-
-
 def read_detections(message: Any) -> tuple[Boxes, Boxes]:
     """The targets and the ignore regions of a Detection2DArray, less boxes with no area.
 
