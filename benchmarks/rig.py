@@ -11,12 +11,11 @@ from benchmarks.context import Context, table
 from seatrack_ros.control.pointing import Bearing, Pointer
 from seatrack_ros.core.boxes import Boxes, centres, iou
 from seatrack_ros.evaluation.contacts import ContactScores
+from seatrack_ros.evaluation.paired import fuse_result
 from seatrack_ros.geometry.rig import load_rig, parse_rig
 from seatrack_ros.geometry.sea import wrapped
 from seatrack_ros.geometry.state import RigState
 from seatrack_ros.pipeline import Pipeline
-from seatrack_ros.recordings.message_types import typestore
-from seatrack_ros.recordings.messages import Messages
 from seatrack_ros.settings import FusionSettings, PointingSettings, SimulatorSettings, band_settings
 from seatrack_ros.simulation.palettes import LIGHTS
 from seatrack_ros.simulation.presets import sea_scene
@@ -24,13 +23,12 @@ from seatrack_ros.simulation.simulated_rig import SimulatedRig
 from seatrack_ros.simulation.synth import rig_of
 from seatrack_ros.simulation.vessels import Vessel
 from seatrack_ros.world.fusion import Fusion
-from seatrack_ros.world.snapshot import Report
+from seatrack_ros.world.snapshot import ContactReport
 
-messages = Messages(typestore().types.__getitem__, np.asarray)
 _FPS, _FRAMES = 10, 80
 
 
-def bearing_error(contact: Report, vessel: Vessel, frame: int) -> float:
+def bearing_error(contact: ContactReport, vessel: Vessel, frame: int) -> float:
     true = np.arctan2(*vessel.position(frame / _FPS))
     return np.degrees(wrapped(np.radians(contact.bearing_deg) - true))
 
@@ -42,7 +40,8 @@ def rms(values: list[float]) -> str:
 def voyage(seed: int, light: str, errors: dict[str, list]) -> dict[str, dict]:
     """One scene, fused twice: with the true mounting, and with VIS stated half a degree off."""
     scene = replace(sea_scene(seed, light=light, ir_size=(640, 384), vis_size=(960, 432)), fps=_FPS)
-    rng, documents = np.random.default_rng(seed), [rig_of(scene), rig_of(scene)]
+    rng = np.random.default_rng(seed)
+    documents = [rig_of(scene), rig_of(scene)]
     for document in documents:
         document["height_m"] *= 1 + 0.05 * (-1) ** seed
         for band, lens in scene.lenses.items():
@@ -53,35 +52,30 @@ def voyage(seed: int, light: str, errors: dict[str, list]) -> dict[str, dict]:
     pipelines = {band: Pipeline(band_settings(band)) for band in scene.lenses}
     scores, after_learning = ContactScores(list(pipelines)), ContactScores(list(pipelines))
     for index in range(_FRAMES):
-        time_s, targets = 1 + index / _FPS, {}
+        time_s = 1 + index / _FPS
+        targets = {}
         attitude = scene.motion.view(scene.lenses["ir"], index / _FPS).attitude + rng.normal(
             0, np.radians(0.05), 3
         )
-        reading = messages.imu(
-            messages.header(round(time_s * 1e9), ""),
-            Rotation.from_euler("ZYX", attitude).as_quat(),
-            np.zeros(9),
-        )
+        reading = Rotation.from_euler("ZYX", attitude).as_quat()
         for band, pipeline in pipelines.items():
             shot = scene.shoot(band, index)
             result = pipeline.track(shot.image, round(time_s * 1e9))
             for fusion in fusions:
-                fusion.state.add_imu(reading)
-                fusion.update(band, time_s, time_s, result.tracks, result.horizon)
+                fusion.state.add_orientation(time_s, reading)
+                fuse_result(fusion, band, time_s, time_s, result)
             ideal.update(band, time_s, time_s, shot.targets)
             for tally in (
                 (scores, after_learning) if fusions[1].boresights["vis"].learned else (scores,)
             ):
-                tally.truth[band][time_s], tally.tracks[band][time_s] = (
-                    (shot.targets, shot.ignored),
-                    result.tracks,
-                )
+                tally.truth[band][time_s] = shot.targets, shot.ignored
+                tally.tracks[band][time_s] = result.tracks
             for row, column in np.argwhere(iou(result.tracks.xywh, shot.targets.xywh) > 0.3):
                 targets[band, result.tracks.ids[row]] = scene.vessels[shot.targets.ids[column] - 1]
-        contacts, misaimed = (fusion.situation(time_s).contacts for fusion in fusions)
+        contacts, misaimed = (fusion.snapshot(time_s).contacts for fusion in fusions)
         scores.contacts[time_s] = {c.identity: c.tracks for c in contacts}
         after_learning.contacts[time_s] = {c.identity: c.tracks for c in misaimed}
-        for contact in ideal.situation(time_s).contacts:
+        for contact in ideal.snapshot(time_s).contacts:
             for identity in list(contact.tracks.values())[:1]:
                 errors["ideal"].append(bearing_error(contact, scene.vessels[identity - 1], index))
         for contact in contacts:
@@ -90,12 +84,10 @@ def voyage(seed: int, light: str, errors: dict[str, list]) -> dict[str, dict]:
             ):
                 true_m = np.hypot(*vessel.position(index / _FPS))
                 errors["bearing"].append(bearing_error(contact, vessel, index))
-                if contact.range_m:
-                    errors["covered"].append(
-                        abs(contact.range_m - true_m) <= 2 * contact.range_error_m
-                    )
+                if found := contact.range:
+                    errors["covered"].append(abs(found.metres - true_m) <= 2 * found.error_m)
                 if true_m < 50 * scene.motion.height_m:
-                    errors["near"].append(abs((contact.range_m or np.inf) / true_m - 1))
+                    errors["near"].append(abs(found.metres / true_m - 1) if found else np.inf)
     if (boresight := fusions[1].boresights["vis"]).learned and after_learning.truth["ir"]:
         errors["boresight"].append(np.hypot(*(np.degrees(boresight.offset[:2]) - (0.3, 0.4))))
         errors["doubled"].append(after_learning.figures()["fused"]["doubled_frames"])
@@ -104,25 +96,15 @@ def voyage(seed: int, light: str, errors: dict[str, list]) -> dict[str, dict]:
 
 def pointing(seed: int) -> list:
     rig = load_rig(Path(__file__).parents[1] / "config" / "rig_simulated.yaml")
-    head, state = SimulatedRig(rig, SimulatorSettings(seed=seed)), RigState(rig)
-    pipeline, fusion = Pipeline(band_settings("ir")), Fusion(state, FusionSettings())
-    pointer, offsets, commands = (
-        Pointer(state, PointingSettings(enabled=True, rule="widest")),
-        [],
-        [],
-    )
+    head = SimulatedRig(rig, SimulatorSettings(seed=seed))
+    state = RigState(rig)
+    pipeline = Pipeline(band_settings("ir"))
+    fusion = Fusion(state, FusionSettings())
+    pointer = Pointer(state, PointingSettings(enabled=True, rule="widest"))
+    offsets, commands = [], []
     for tick in range(1, 400):
         head.advance(time_s := tick * 0.025)
-        state.add_joint_state(
-            messages.new(
-                "sensor_msgs/JointState",
-                header=messages.header(tick * 25_000_000, ""),
-                name=head.joints,
-                position=head.angles,
-                velocity=[],
-                effort=[],
-            )
-        )
+        state.add_joints(time_s, dict(zip(head.joints, head.angles, strict=True)))
         if (command := pointer.command(time_s)) is not None:
             head.command(time_s, command)
             commands.append([time_s, *np.degrees(command)])
@@ -133,8 +115,8 @@ def pointing(seed: int) -> list:
                 tick * 25_000_000,
                 motion=state.picture_motion("ir", time_s - 0.05, time_s),
             )
-            fusion.update("ir", time_s, time_s, result.tracks, result.horizon)
-            contacts = fusion.situation(time_s).contacts
+            fuse_result(fusion, "ir", time_s, time_s, result)
+            contacts = fusion.snapshot(time_s).contacts
             pointer.see(
                 time_s,
                 {c.identity: Bearing(c.line_of_sight, c.size[0], c.confidence) for c in contacts},
@@ -159,7 +141,8 @@ def real_pair(context: Context) -> list:
     }
     fusion = Fusion(RigState(parse_rig({"cameras": cameras})), FusionSettings())
     pipelines = {band: Pipeline(band_settings(band, {"method": "follow"})) for band in clips}
-    joined, overlaps, ids = [], [], set()
+    joined, overlaps = [], []
+    ids = set()
     for index in range(min(map(len, clips.values()))):
         for band, pipeline in pipelines.items():
             truth: Boxes = opened[band][1].at(index + 1)
@@ -168,7 +151,7 @@ def real_pair(context: Context) -> list:
             tracks = pipeline.track(clips[band][index], 0).tracks
             fusion.update(band, 1 + index / 30, index / 30, tracks)
             overlaps += iou(truth.xywh, tracks.xywh).sum(axis=1).tolist()
-        contacts = fusion.situation(index / 30).contacts
+        contacts = fusion.snapshot(index / 30).contacts
         joined.append([len(contact.tracks) for contact in contacts] == [2])
         ids |= {contact.identity for contact in contacts}
     return [

@@ -15,6 +15,6 @@ head:
   max_rate_deg_s: 30
 cameras:
   vis: {on_head: true, y_m: -0.1, z_m: 0.1, fov_deg: 30, width: 1920, height: 1080}
-  ir: {on_head: true, y_m: 0.1, z_m: 0.1, fov_deg: 24, width: 640, height: 512}
+  ir: {on_head: true, y_m: 0.1, z_m: 0.1, fov_deg: 24, width: 640, height: 512, fixed_lens: true}
 blind_sectors:
   - {from_deg: 110, to_deg: 250}   # the land behind

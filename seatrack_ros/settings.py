@@ -43,12 +43,42 @@ class PaperSettings:
 class GuidedSettings:
     model: str = setting("", "A folder from `seatrack train`. Empty: the shipped model.")
     provider: str = setting("CPUExecutionProvider", "ONNX Runtime execution provider.")
-    threads: int = setting(1, "Threads that run the scout.", (1, 64))
+    threads: int = setting(1, "Threads that run each network.", (1, 64))
+    overview_hz: float = setting(
+        4.0,
+        "When tracking, how often the overview looks. 0 leaves it out, of stills too.",
+        (0.0, 1000.0),
+    )
     min_score: float = setting(0.5, "Score from which one frame's box counts.", (0.0, 1.0))
     scan_in_turn: bool = setting(
         True, "When tracking, look at known targets in every frame, and for new ones every 0.2 s."
     )
     sift_windows: int = setting(4, "Most candidate windows that get SIFT in a frame.", (0, 500))
+
+
+@dataclass(frozen=True)
+class OwnSettings:
+    """A user's own detector."""
+
+    model: str = setting("", "An ONNX detector of your own. Empty: none.")
+    family: str = setting(
+        "yolov8",
+        "How its input and outputs are laid out.",
+        choices=("yolov5", "yolov8", "yolo_end_to_end", "yolox", "detr", "rt_detr", "rf_detr"),
+    )
+    names: str = setting("", "Its classes in order, with commas. Empty: those in the file, if any.")
+    classes: str = setting(
+        "", "Those that count, by name or number, as in `boat,kayak=paddle`. Empty: all."
+    )
+    min_score: float = setting(0.25, "Its score that becomes 0.5.", (0.001, 0.999))
+    size_px: int = setting(640, "Side of its input, unless the file fixes that.", (32, 4096))
+    rate_hz: float = setting(5.0, "When tracking, how often it runs.", (0.5, 1000.0))
+    in_background: bool = setting(False, "Run it on its own thread, so that no frame waits for it.")
+    beside: bool = setting(
+        False,
+        "It, or `input.boxes_topic`, adds to our detector and does not replace it.",
+        fixed=True,
+    )
 
 
 @dataclass(frozen=True)
@@ -102,7 +132,13 @@ class InputSettings:
         2.5, "How long the picture may be frozen or blank before that is a fault.", (0.5, 60.0)
     )
     boxes_topic: str = setting(
-        "", "A Detection2DArray topic whose boxes replace the scout's.", fixed=True
+        "", "A Detection2DArray topic whose boxes replace ours; see `own.beside`.", fixed=True
+    )
+    wait_for_boxes: bool = setting(
+        True,
+        "Track only the frames that get boxes on that topic. If false, track every frame at once, "
+        "and carry the boxes on to it.",
+        fixed=True,
     )
     rig: str = setting(
         "",
@@ -123,6 +159,7 @@ class Settings:
         choices=("guided", "paper", "follow"),
     )
     guided: GuidedSettings = GuidedSettings()
+    own: OwnSettings = OwnSettings()
     tracking: TrackingSettings = TrackingSettings()
     follower: FollowerSettings = FollowerSettings()
     mask: MaskSettings = MaskSettings()
@@ -262,12 +299,21 @@ class Placement:
 @dataclass(frozen=True)
 class CameraSettings(Placement):
     on_head: bool = setting(False, "It rides on the pan-tilt head.")
-    link: str = setting("", "Its optical frame in the URDF, which then places it.")
-    fov_deg: float = setting(
-        0.0, "Horizontal field of view, used with no calibration.", (0.0, 170.0)
+    link: str = setting("", "Its link in the URDF, which then places it.")
+    link_axes: str = setting(
+        "auto",
+        "The link looks along z (`optical`) or x (`body`). `auto` goes by its name and by which "
+        "axis is up, and refuses if in doubt.",
+        choices=("auto", "optical", "body"),
     )
-    width: int = setting(0, "Picture width, used with no CameraInfo.", (0, 8192))
-    height: int = setting(0, "Picture height, used with no CameraInfo.", (0, 8192))
+    fixed_lens: bool = setting(
+        False, "It never zooms, so joints and an IMU give all of its picture's motion."
+    )
+    fov_deg: float = setting(
+        0.0, "Field of view across `width`, used with no calibration.", (0.0, 170.0)
+    )
+    width: int = setting(0, "Width of the picture that `fov_deg` is for.", (0, 8192))
+    height: int = setting(0, "Height of that picture.", (0, 8192))
 
 
 @dataclass(frozen=True)
@@ -287,7 +333,16 @@ class HeadSettings(Placement):
 @dataclass(frozen=True)
 class ImuSettings(Placement):
     topic: str = setting("", "Where its orientation comes. Empty: there is no IMU.")
-    heading: bool = setting(False, "Its yaw is from true east (REP 103), so bearings are true.")
+    axes: str = setting(
+        "auto",
+        "Its world is east, north, up or north, east, down. `auto` takes `ned` from a `frame_id` "
+        "that ends in `_ned`.",
+        choices=("auto", "enu", "ned"),
+    )
+    heading: bool = setting(False, "Its yaw is a compass's, so bearings are from north.")
+    declination_deg: float = setting(
+        0.0, "How far east of true north its north lies; 0 for a true compass.", (-180.0, 180.0)
+    )
     error_deg: float = setting(0.2, "One sigma of its roll and pitch.", (0.0, 10.0))
 
 

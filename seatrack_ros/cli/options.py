@@ -7,7 +7,9 @@ from typing import Any, NoReturn
 
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.parameters import read_parameter_file
-from seatrack_ros.settings import BANDS, PlayerSettings, Settings, band_settings
+from seatrack_ros.geometry.mounting import as_mounted
+from seatrack_ros.geometry.rig import load_rig
+from seatrack_ros.settings import BANDS, PlayerSettings, Settings, band_of, band_settings
 
 SOURCE_HELP = "a ROS 1 or ROS 2 bag, a video, or a folder of images"
 _TRUTH = {"true": True, "false": False}
@@ -61,4 +63,18 @@ def settings_from(options: Namespace, overrides: dict[str, Any]) -> Settings:
     if options.model:
         is_paper = band_settings(values["band"], values).method == "paper"
         values["paper.vocabulary" if is_paper else "guided.model"] = options.model
-    return band_settings(values["band"], values)
+    settings = band_settings(values["band"], values)
+    return _as_in_rig(settings) if settings.input.rig else settings
+
+
+def _as_in_rig(settings: Settings) -> Settings:
+    """A command has no namespace to name its camera, so it goes by the band."""
+    rig = load_rig(settings.input.rig)
+    of_band = [name for name in rig.cameras if band_of(name) == settings.band]
+    cameras = [settings.band] if settings.band in rig.cameras else of_band or list(rig.cameras)
+    if len(set(map(rig.quarter_turns, cameras))) > 1 and not settings.input.roll_deg:
+        raise InputError(
+            f"{settings.input.rig} mounts {' and '.join(cameras)} different ways up; "
+            "set input.roll_deg in place of input.rig"
+        )
+    return as_mounted(settings, rig, cameras[0])

@@ -7,3 +7,4 @@ from dataclasses import dataclass
 class PictureFormat:
     size: tuple[int, int]  # width and height
     rectified: bool = False  # Its lens distortion has been taken out already.
+    quarter_turns: int | None = None  # by which its tracker stood it upright, if it says

@@ -38,7 +38,7 @@ class _Loader(yaml.CSafeLoader):
 
 _Loader.add_constructor(_TAG + "int", _Loader.decimal)
 _Loader.add_constructor(_TAG + "float", _Loader.decimal)
-_Loader.add_constructor(_TAG + "timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor(_TAG + "timestamp", lambda _, node: node.value)
 
 
 def read_yaml(path: Path) -> dict[Any, Any]:

@@ -9,16 +9,24 @@ import cv2
 
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.picture import PictureFormat
 from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.evaluation.contacts import ContactScores
 from seatrack_ros.evaluation.report import SampleFrames, print_table, write_pages
+from seatrack_ros.geometry.horizon import HorizonLine
+from seatrack_ros.geometry.mounting import as_mounted
 from seatrack_ros.geometry.rig import Rig
 from seatrack_ros.geometry.state import RigState
+from seatrack_ros.imaging.turning import quarter_turns
 from seatrack_ros.outputs.plan import plan_picture, plan_shapes
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.recordings.bags import Bag
+from seatrack_ros.recordings.cameras import is_rectified
+from seatrack_ros.recordings.recording import Frame
+from seatrack_ros.recordings.rig_messages import add_camera_info, add_imu, add_joint_state
 from seatrack_ros.recordings.sources import open_source
 from seatrack_ros.recordings.truth import load_truth
+from seatrack_ros.result import Result
 from seatrack_ros.settings import FusionSettings, Settings
 from seatrack_ros.world.fusion import Fusion
 
@@ -26,17 +34,13 @@ from seatrack_ros.world.fusion import Fusion
 def fuse_bag(
     path: Path, rig: Rig, settings: dict[str, Settings]
 ) -> tuple[ContactScores, SampleFrames]:
-    opened = {name: open_source(path, band=name) for name in rig.cameras}
-    bags = {name: bag for name, bag in opened.items() if isinstance(bag, Bag)}
-    if len({bag.topic for bag in bags.values()}) < len(rig.cameras):
-        raise InputError(
-            f"{path} must be a bag with an image topic under each of {', '.join(rig.cameras)}"
-        )
+    bags = _camera_bags(path, rig)
     truths = {name: load_truth(bag) for name, bag in bags.items()}
-    pipelines = {name: Pipeline(settings[name]) for name in bags}
-    state, scores, plans = RigState(rig), ContactScores(list(bags)), SampleFrames()
-    fusion, first = Fusion(state, FusionSettings()), next(iter(bags))
-    last_s = dict.fromkeys(bags, 0.0)
+    fusion = Fusion(RigState(rig), FusionSettings())
+    cameras = {name: _Camera(name, bag, settings[name], fusion) for name, bag in bags.items()}
+    scores = ContactScores(list(bags))
+    plans = SampleFrames()
+    first = next(iter(bags))
 
     def frames(name: str) -> Iterator[tuple[int, str, Any]]:
         for frame, image in bags[name].images(name):
@@ -44,34 +48,78 @@ def fuse_bag(
 
     streams = [bags[first].motion_messages(), *map(frames, bags)]
     for recorded_ns, name, item in heapq.merge(*streams, key=lambda event: event[0]):
+        arrival_s = recorded_ns / NANOSECONDS
         if name not in bags:
-            feeds = {
-                rig.vessel.imu.topic: state.add_imu,
-                rig.vessel.head.topic: state.add_joint_state,
-            }
-            for topic, feed in feeds.items():
-                if topic.strip("/") == name.strip("/"):
-                    feed(item)
+            _add_motion(fusion.state, name, item, arrival_s)
             continue
         frame, image = item
-        time_s, arrival_s = frame.stamp_ns / NANOSECONDS, recorded_ns / NANOSECONDS
-        state.add_camera_info(name, frame.camera_info)
-        motion, last_s[name] = state.picture_motion(name, last_s[name], time_s), time_s
-        result = pipelines[name].track(image, frame.stamp_ns, motion=motion)
-        fusion.update(name, time_s, arrival_s, result.tracks, result.horizon)
-        situation = fusion.situation(arrival_s)
-        if truths[name].covers(frame.number):
-            scores.truth[name][time_s] = (
-                truths[name].at(frame.number),
-                truths[name].ignored_at(frame.number),
-            )
+        time_s = frame.stamp_ns / NANOSECONDS
+        result = cameras[name].track(frame, image, arrival_s)
         scores.tracks[name][time_s] = result.tracks
-        scores.unwatched[name].note(frame.number, result.health)
-        scores.contacts[situation.time_s] = {c.identity: c.tracks for c in situation.contacts}
+        snapshot = fusion.snapshot(arrival_s)
+        health = snapshot.cameras[name].health if result.health.watching else result.health
+        scores.unwatched[name].note(frame.number, health)
+        if (truth := truths[name]).covers(frame.number):
+            scores.truth[name][time_s] = truth.at(frame.number), truth.ignored_at(frame.number)
+        scores.contacts[snapshot.time_s] = {c.identity: c.tracks for c in snapshot.contacts}
         if name == first and plans.wants(frame.number):
             radius_m = fusion.settings.plan_range_m
-            plans.add(frame.number, plan_picture(plan_shapes(situation, radius_m), radius_m))
+            plans.add(frame.number, plan_picture(plan_shapes(snapshot, radius_m), radius_m))
     return scores, plans
+
+
+def fuse_result(
+    fusion: Fusion, camera: str, stamp_s: float, arrival_s: float, result: Result
+) -> None:
+    """What a tracker's messages would tell fusion, in one process."""
+    line = result.horizon
+    horizon = HorizonLine(line.ends(result.grey.shape), line.confidence) if line else None
+    fusion.update(camera, stamp_s, arrival_s, result.tracks, horizon)
+
+
+class _Camera:
+    """Does for a bag's camera what its tracker node would."""
+
+    def __init__(self, name: str, bag: Bag, settings: Settings, fusion: Fusion) -> None:
+        self._name = name
+        self._is_rectified = is_rectified(bag.topic)
+        self._fusion = fusion
+        self._pipeline = Pipeline(as_mounted(settings, fusion.state.rig, name))
+        self._last_s = 0.0
+
+    def track(self, frame: Frame, image: Array, arrival_s: float) -> Result:
+        state = self._fusion.state
+        time_s = frame.stamp_ns / NANOSECONDS
+        turns = quarter_turns(self._pipeline.settings.input.roll_deg)
+        picture = PictureFormat((image.shape[1], image.shape[0]), self._is_rectified, turns)
+        if frame.camera_info:
+            add_camera_info(state, self._name, frame.camera_info, arrival_s)
+        motion = state.picture_motion(self._name, self._last_s, time_s, picture)
+        self._last_s = time_s
+        result = self._pipeline.track(
+            image, frame.stamp_ns, arrival_ns=frame.recorded_ns, motion=motion
+        )
+        self._fusion.watches[self._name].note_report(result.health, picture, arrival_s)
+        fuse_result(self._fusion, self._name, time_s, arrival_s, result)
+        return result
+
+
+def _camera_bags(path: Path, rig: Rig) -> dict[str, Bag]:
+    opened = {name: open_source(path, band=name) for name in rig.cameras}
+    bags = {name: bag for name, bag in opened.items() if isinstance(bag, Bag)}
+    if len({bag.topic for bag in bags.values()}) < len(rig.cameras):
+        raise InputError(
+            f"{path} must be a bag with an image topic under each of {', '.join(rig.cameras)}"
+        )
+    return bags
+
+
+def _add_motion(state: RigState, topic: str, message: Any, arrival_s: float) -> None:
+    vessel = state.rig.vessel
+    if topic.strip("/") == vessel.imu.topic.strip("/") and hasattr(message, "orientation"):
+        add_imu(state, message, arrival_s)
+    elif topic.strip("/") == vessel.head.topic.strip("/") and hasattr(message, "position"):
+        add_joint_state(state, message, arrival_s)
 
 
 def report_contacts(folder: Path, title: str, scores: ContactScores, plans: SampleFrames) -> None:

@@ -1,20 +1,27 @@
 """One camera's boxes as directions and ranges."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from seatrack_ros.core.boxes import Array, Boxes
-from seatrack_ros.core.horizon import Horizon
-from seatrack_ros.geometry.optics import Optics
+from seatrack_ros.core.boxes import Array, Boxes, centres
+from seatrack_ros.geometry.horizon import Depression, HorizonLine, SeaLevel
 from seatrack_ros.geometry.rig import Rig
-from seatrack_ros.geometry.sea import angles_of, dip, waterline_range
-from seatrack_ros.geometry.state import CameraPose, levelling
+from seatrack_ros.geometry.sea import Range, angles_of, waterline_range
+from seatrack_ros.geometry.view import FOOT, LEFT, RIGHT, TOP, CameraView
 
-# The middle, foot, top, left and right of a box, in shares of its size
-_MARKS = np.array([[0.5, 0.5], [0.5, 1], [0.5, 0], [0, 0.5], [1, 0.5]])
 _WATERLINE_ERROR_PX = 2.0
-_HORIZON_ERROR_PX, _HORIZON_ERROR = 1.5, np.radians(0.03)
+_HULL_SLIP = 0.05  # one sigma of the waterline's place, in heights of the box
+_SAIL_SLIP = 0.1  # the same for a tall box, which may hold a sail and miss the low hull under it
+# A missed hull is about a fifth of its sail's height. For that to lengthen the range by under
+# a third, the foot must lie this many box heights below the horizon.
+_SAIL_CLEARANCE = 0.6
+_HULL_DEPTH = 0.3  # one sigma of how far its middle lies beyond its near side, in widths
+_CUT_OFF_PX = 2.0  # A side this near the picture's edge may not be the target's own.
+_HIDDEN_FOOT_PX = 1.0
+# In a slight roll, a raked bow and a hull's own depth hide its slant. Past these, they do not.
+_SLANT_SHOWS = np.radians([10, 15])
 
 
 @dataclass(frozen=True)
@@ -24,63 +31,83 @@ class Observation:
     track: int
     time_s: float
     score: float
+    kind: str
+    kind_score: float
     angles: Array  # bearing and elevation of the middle
     size: Array  # width and height
-    range_m: tuple[float, float] | None  # over the water from the camera, and one sigma
+    range: Range | None  # over the water from the camera
     origin: Array  # the camera's position
     cut_off: bool  # by the picture's edge, so that its middle is not the target's
 
 
 def observe(
-    rig: Rig, optics: Optics, pose: CameraPose, time_s: float, boxes: Boxes, horizon: Horizon | None
+    rig: Rig, view: CameraView, sea_level: SeaLevel, boxes: Boxes, horizon: HorizonLine | None
 ) -> list[Observation]:
-    vessel = rig.vessel
-    level = levelling(pose.attitude, vessel.imu.heading)
-    pixels = boxes.xywh[:, None, :2] + _MARKS * boxes.xywh[:, None, 2:]
-    rays = optics.rays(pixels) @ pose.rotation.T
-    on_deck, angles = np.degrees(angles_of(rays[:, 0])), angles_of(rays @ level.T)
-    spans = np.linalg.norm(rays[:, [3, 1]] - rays[:, [4, 2]], axis=2)
-    origin = level @ pose.position
-    height_m = max(vessel.height_m + origin[2], 0)
-    height_error_m = float(np.hypot(vessel.height_error * height_m, vessel.heave_m))
-    tilt_error = np.radians(vessel.sway_deg if pose.attitude is None else vessel.imu.error_deg)
+    sides = view.sides(boxes.xywh)
+    middles = view.optics.rays(centres(boxes.xywh))
+    angles = angles_of(middles @ view.rotation.T)
+    rays = view.optics.rays(sides)
+    sizes = np.linalg.norm(rays[:, [LEFT, TOP]] - rays[:, [RIGHT, FOOT]], axis=2)
+    margins_px = np.minimum(sides, view.optics.size - sides).min(axis=2)
+    is_blind = rig.is_blind(angles_of(middles @ view.pose.rotation.T))
+    on_deck = angles_of(rays[:, FOOT] @ view.pose.rotation.T)
+    on_deck[:, 1] -= _HIDDEN_FOOT_PX * view.optics.pixel
+    foot_is_hidden = (margins_px[:, FOOT] <= _HIDDEN_FOOT_PX) | rig.is_blind(on_deck)
+    feet = sea_level.depressions(view, horizon, sides[:, FOOT])
 
     observations = []
-    for k, box in enumerate(boxes.xywh):
-        if rig.is_blind(*on_deck[k]) or not np.isfinite(angles[k]).all():
-            continue
-        below, error = -angles[k, 1, 1] - dip(height_m), tilt_error
-        if horizon and horizon.confidence > 0.4:
-            below, error = _with_horizon(below, error, optics, horizon, pixels[k, 1])
-        # A box that is taller than wide may hold a sail and miss the low hull under it.
-        slip = spans[k, 1] * (0.1 if spans[k, 1] > spans[k, 0] else 0.05)
-        error = float(np.hypot(error, np.hypot(_WATERLINE_ERROR_PX * optics.pixel, slip)))
-        gaps = np.concatenate([box[:2], optics.size - box[:2] - box[2:]])
-        found = waterline_range(height_m, height_error_m, below, error) if gaps[3] > 1 else None
-        if found:  # The waterline is the hull's near side, and its middle may be well beyond.
-            found = found[0], float(np.hypot(found[1], 0.3 * spans[k, 0] * found[0]))
-        track, score = int(boxes.ids[k]), float(boxes.scores[k])
+    for k in np.flatnonzero(~is_blind & np.isfinite(rays).all(axis=(1, 2))):
+        if foot_is_hidden[k]:
+            found = _range_limit(view, feet[k])
+        else:
+            found = _hull_range(view, feet[k], sizes[k], boxes.kinds[k])
         observations.append(
             Observation(
-                track, time_s, score, angles[k, 0], spans[k], found, origin, bool(gaps.min() < 2)
+                track=int(boxes.ids[k]),
+                time_s=view.time_s,
+                score=float(boxes.scores[k]),
+                kind=str(boxes.kinds[k]),
+                kind_score=float(boxes.kind_scores[k]),
+                angles=angles[k],
+                size=sizes[k],
+                range=found,
+                origin=view.origin,
+                cut_off=bool(margins_px[k].min() < _CUT_OFF_PX),
             )
         )
     return observations
 
 
-def _with_horizon(
-    below: float, error: float, optics: Optics, horizon: Horizon, foot: Array
-) -> tuple[float, float]:
-    """Weigh in the angle below the seen horizon, unless it is too far off to be the true one."""
-    width = optics.size[0]
-    x = foot[0] + np.array([-20, 20])
-    left, right, target = optics.rays(
-        np.vstack([np.column_stack([x, horizon.row_at(x, width)]), foot])
+def _hull_range(view: CameraView, foot: Depression, size: Array, kind: str) -> Range | None:
+    width, height = size.tolist()
+    waterline = replace(foot, angle=foot.angle - _slant(view, width, height))
+    may_be_sail = height > width or kind == "sail"
+    if may_be_sail and waterline.angle < _SAIL_CLEARANCE * height:
+        return None
+    slip = height * (_SAIL_SLIP if may_be_sail else _HULL_SLIP)
+    if (near_side := _water_range(view, waterline, slip)) is None:
+        return None
+    depth_m = _HULL_DEPTH * width * near_side.metres
+    return Range(near_side.metres, math.hypot(near_side.error_m, depth_m))
+
+
+def _range_limit(view: CameraView, foot: Depression) -> Range | None:
+    """It is no further than the nearest water in view. Two sigmas reach from there to own ship."""
+    water = _water_range(view, foot, slip=0)
+    return Range(water.metres, water.metres / 2, at_most=True) if water else None
+
+
+def _water_range(view: CameraView, water: Depression, slip: float) -> Range | None:
+    error = math.hypot(water.error, _WATERLINE_ERROR_PX * view.optics.pixel, slip)
+    return waterline_range(
+        view.height_m, view.height_error_m, water.angle, error, water.shore_doubt
     )
-    normal = np.cross(right, left)
-    seen = -float(np.arcsin(target @ normal / np.linalg.norm(normal)))
-    seen_error = float(np.hypot(_HORIZON_ERROR_PX * optics.pixel, _HORIZON_ERROR))
-    if abs(seen - below) > 3 * np.hypot(error, seen_error):
-        return below, error
-    share = error**2 / (error**2 + seen_error**2)
-    return below + share * (seen - below), float(seen_error * np.sqrt(share))
+
+
+def _slant(view: CameraView, width: float, height: float) -> float:
+    """In a rolled picture a box's foot is at the hull's low end. Its middle is this much higher."""
+    roll = abs(view.roll[1])
+    if roll <= _SLANT_SHOWS[0]:
+        return 0.0
+    slant = min(width * math.sin(roll) * math.cos(roll), height) / 2
+    return slant * float(np.interp(roll, _SLANT_SHOWS, [0, 1]))

@@ -7,17 +7,18 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.parameters import changed
 from seatrack_ros.core.yaml_files import read_yaml
 from seatrack_ros.geometry.kinematics import (
-    OPTICAL_IN_BODY,
+    TO_OPTICAL,
     Joint,
     fixed_joint,
-    pose,
-    upright_turns,
-    urdf_chain,
+    picture_roll,
+    up_at_rest,
 )
+from seatrack_ros.geometry.urdf import optical_chain
 from seatrack_ros.settings import CameraSettings, Placement, SectorSettings, VesselSettings
 
 T = TypeVar("T")
@@ -45,16 +46,20 @@ class Rig:
 
     def quarter_turns(self, camera: str) -> int:
         """The turns, as `np.rot90` counts them, that make the camera's picture upright."""
-        _, rotation = pose(self.chains[camera], dict.fromkeys(self.joint_names, 0.0))
-        return upright_turns(rotation[2])
+        return picture_roll(up_at_rest(self.chains[camera]))[0]
 
-    def is_blind(self, bearing_deg: float, elevation_deg: float) -> bool:
-        return any(
-            (bearing_deg - sector.from_deg) % 360
-            <= ((sector.to_deg - sector.from_deg) % 360 or 360)
-            and elevation_deg < sector.below_deg
-            for sector in self.blind_sectors
-        )
+    def is_blind(self, angles: Array) -> Array:
+        """For each row of bearing and elevation, in the vessel's frame."""
+        bearing_deg, elevation_deg = np.degrees(angles).T
+        blind = np.zeros(len(angles), bool)
+        for sector in self.blind_sectors:
+            within = (bearing_deg - sector.from_deg) % 360 <= sweep_deg(sector)
+            blind |= within & (elevation_deg < sector.below_deg)
+        return blind
+
+
+def sweep_deg(sector: SectorSettings) -> float:
+    return (sector.to_deg - sector.from_deg) % 360 or 360
 
 
 def load_rig(name: str | Path) -> Rig:
@@ -71,7 +76,8 @@ def parse_rig(document: dict[Any, Any], folder: Path = Path()) -> Rig:
     rest = {
         key: value for key, value in document.items() if key not in ("cameras", "blind_sectors")
     }
-    listed, sectors = document.get("cameras"), document.get("blind_sectors") or []
+    listed = document.get("cameras")
+    sectors = document.get("blind_sectors") or []
     if not listed or not isinstance(listed, dict):
         raise InputError("cameras must name at least one camera, as in `cameras: {ir: {z_m: 4}}`")
     if not isinstance(sectors, list):
@@ -80,6 +86,8 @@ def parse_rig(document: dict[Any, Any], folder: Path = Path()) -> Rig:
     for axis in ("pan", "tilt"):
         if getattr(vessel.head, f"{axis}_min_deg") >= getattr(vessel.head, f"{axis}_max_deg"):
             raise InputError(f"head.{axis}_min_deg must be less than head.{axis}_max_deg")
+    if vessel.head.pan_joint == vessel.head.tilt_joint:
+        raise InputError("head.pan_joint and head.tilt_joint must differ")
     cameras = {
         str(n): _section(CameraSettings(), values, f"cameras.{n}") for n, values in listed.items()
     }
@@ -110,16 +118,16 @@ def _chain(name: str, camera: CameraSettings, vessel: VesselSettings, folder: Pa
             raise InputError(f"cameras.{name}.link needs `urdf` to be set")
         if camera.on_head or any(getattr(camera, entry.name) for entry in fields(Placement)):
             raise InputError(f"cameras.{name}: give a link or a placement, not both")
-        return urdf_chain(folder / Path(vessel.urdf).expanduser(), vessel.frame, camera.link)
-    head, chain = vessel.head, []
+        urdf = folder / Path(vessel.urdf).expanduser()
+        return optical_chain(urdf, vessel.frame, camera.link, camera.link_axes)
+    head = vessel.head
+    chain = []
     if camera.on_head:
-        pan, tilt = (
-            1 if head.pan_positive == "left" else -1,
-            -1 if head.tilt_positive == "up" else 1,
-        )
+        pan = 1 if head.pan_positive == "left" else -1
+        tilt = -1 if head.tilt_positive == "up" else 1
         chain = [
             fixed_joint(head),
             Joint(np.zeros(3), np.eye(3), head.pan_joint, (0, 0, pan)),
             Joint(np.zeros(3), np.eye(3), head.tilt_joint, (0, tilt, 0)),
         ]
-    return [*chain, fixed_joint(camera), Joint(np.zeros(3), OPTICAL_IN_BODY)]
+    return [*chain, fixed_joint(camera), TO_OPTICAL]

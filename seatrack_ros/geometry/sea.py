@@ -1,13 +1,23 @@
 """Bearings, and range over a round sea."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from seatrack_ros.core.boxes import Array
 
 EARTH_RADIUS_M = 6_371_000 * 7 / 6  # enlarged, as refraction bends light around the Earth
-_WORST_RANGE_ERROR = 0.35
+_CLEAR_OF_HORIZON = 3  # sigmas; any nearer, and the target might be beyond it
+_WORST_RANGE_ERROR = 0.35  # one sigma, as a share; three of them would reach own ship
+_WORST_OVERSHOOT = 2.0  # A range that may be so many times too long is worse than none.
+
+
+@dataclass(frozen=True)
+class Range:
+    metres: float
+    error_m: float  # one sigma
+    at_most: bool = False  # Its waterline is hidden, so it is this near or nearer.
 
 
 def wrapped(angle: Array | float) -> Array:
@@ -37,13 +47,21 @@ def sea_range(height_m: float, below_horizon: float) -> float:
 
 
 def waterline_range(
-    height_m: float, height_error_m: float, below_horizon: float, angle_error: float
-) -> tuple[float, float] | None:
-    """Range and its one-sigma error; None where the angle cannot tell it."""
-    if height_m <= 0 or below_horizon < 3 * angle_error:
+    height_m: float,
+    height_error_m: float,
+    below_horizon: float,
+    angle_error: float,
+    doubt: float = 0.0,
+) -> Range | None:
+    """None where the angle cannot tell it. The true waterline may lie up to `doubt` lower."""
+    if not (height_m > 0 and below_horizon >= _CLEAR_OF_HORIZON * angle_error):
         return None
     metres = sea_range(height_m, below_horizon)
     # Errors reach farther outwards than inwards, so the outward side sets the figure.
-    from_angle = (sea_range(height_m, below_horizon - 2 * angle_error) - metres) / 2
-    error = float(np.hypot(from_angle, metres * height_error_m / height_m))
-    return (metres, error) if 0 < error < _WORST_RANGE_ERROR * metres else None
+    farthest_m = sea_range(height_m, below_horizon - 2 * angle_error)
+    nearest_m = sea_range(height_m, below_horizon + doubt)
+    error_m = math.hypot(
+        (farthest_m - metres) / 2, (metres - nearest_m) / 2, metres * height_error_m / height_m
+    )
+    is_sure = 0 < error_m < _WORST_RANGE_ERROR * metres and metres < _WORST_OVERSHOOT * nearest_m
+    return Range(metres, error_m) if is_sure else None

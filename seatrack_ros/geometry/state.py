@@ -1,10 +1,7 @@
-"""What the rig's sensors have reported, for looking up at an image's time."""
+"""The rig's calibration and pose as functions of time."""
 
-import bisect
-import threading
-from collections import deque
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -12,47 +9,18 @@ from scipy.spatial.transform import Rotation
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.picture import PictureFormat
+from seatrack_ros.geometry.calibration import Calibration, fitting_optics
+from seatrack_ros.geometry.history import AngleHistory, AttitudeHistory, StepHistory
 from seatrack_ros.geometry.kinematics import fixed_joint, pose, turned
 from seatrack_ros.geometry.optics import Optics
 from seatrack_ros.geometry.rig import Rig
-from seatrack_ros.recordings.messages import stamp_s
 
-_STALE_S = 0.5
 _FAILED_READ = -1.0  # what flir_ptu reports when the head does not answer
-
-
-class History:
-    """Samples of a vector, interpolated in time."""
-
-    def __init__(self) -> None:
-        self.times: deque[float] = deque(maxlen=2000)
-        self.values: deque[Array] = deque(maxlen=2000)
-        self._lock = threading.Lock()  # A tracker reads on its own thread.
-
-    def add(self, time_s: float, value: Array) -> None:
-        with self._lock:
-            if self.times and time_s < self.times[-1] - 1:  # A bag has started again.
-                self.times.clear()
-                self.values.clear()
-            if not self.times or time_s > self.times[-1]:
-                self.times.append(time_s)
-                self.values.append(value)
-
-    def at(self, time_s: float) -> Array | None:
-        with self._lock:
-            return self._interpolated(time_s)
-
-    def _interpolated(self, time_s: float) -> Array | None:
-        if not self.times:
-            return None
-        after = min(max(bisect.bisect(self.times, time_s), 1), len(self.times) - 1)
-        before = max(after - 1, 0)
-        start, end = self.times[before], self.times[after]
-        if min(abs(time_s - start), abs(time_s - end)) > _STALE_S:
-            return None
-        # One step of extrapolation covers a sample that is still on its way.
-        share = np.clip((time_s - start) / (end - start), 0, 2) if end > start else 0
-        return self.values[before] + share * (self.values[after] - self.values[before])
+_LARGEST_ANGLE = 1e4  # radians; NaN fails the same test
+_QUATERNION_LENGTHS = (0.5, 2.0)  # A driver with no orientation leaves zeros or NaN.
+_STEEPEST_HEEL = np.radians(75)  # Past it, the IMU's mounting is stated wrongly.
+_NED_TO_ENU = np.array([[0.0, 1, 0], [1, 0, 0], [0, 0, -1]])
+_HALF_ROLL = np.diag([1.0, -1, -1])
 
 
 @dataclass(frozen=True)
@@ -62,68 +30,107 @@ class CameraPose:
     attitude: Array | None  # from the vessel's frame to east, north and up
 
 
+@dataclass(frozen=True)
+class JointReading:
+    time_s: float
+    angle: float  # as the head reported it
+
+
 class RigState:
     def __init__(self, rig: Rig) -> None:
         self.rig = rig
-        self.joints = {name: History() for name in rig.joint_names}
-        self._attitudes, self._infos = History(), dict[str, Any]()
+        self.latest_joints: dict[str, JointReading] = {}
+        self._joints = {name: AngleHistory() for name in rig.joint_names}
+        self._calibrations = {name: StepHistory[Calibration]() for name in rig.cameras}
+        self._attitudes = AttitudeHistory()
+        self._imu_is_ned = False
         self._vessel_in_imu = fixed_joint(rig.vessel.imu).rotation.T
+        self._to_true_north = turned(np.radians([0, 0, -rig.vessel.imu.declination_deg]))
 
-    def add_camera_info(self, camera: str, message: Any) -> None:
-        self._infos[camera] = message
+    def add_calibration(self, camera: str, time_s: float, calibration: Calibration) -> None:
+        self._calibrations[camera].add(time_s, calibration)
 
-    def add_joint_state(self, message: Any) -> None:
-        for name, angle in zip(message.name, message.position, strict=False):
-            if (history := self.joints.get(name)) and abs(angle) < 1e4 and angle != _FAILED_READ:
-                if history.values:  # A head that turns without end wraps at half a turn.
-                    angle += round((history.values[-1][0] - angle) / (2 * np.pi)) * 2 * np.pi
-                history.add(stamp_s(message.header), np.array([angle]))
+    def add_joints(self, time_s: float, angles: Mapping[str, float]) -> None:
+        for name, angle in angles.items():
+            if name in self._joints and abs(angle) < _LARGEST_ANGLE and angle != _FAILED_READ:
+                self._joints[name].add(time_s, np.array(angle, float))
+                self.latest_joints[name] = JointReading(time_s, float(angle))
 
-    def add_imu(self, message: Any) -> None:
-        turn = message.orientation
-        quaternion = np.array([turn.x, turn.y, turn.z, turn.w])
-        if message.orientation_covariance[0] < 0 or not 0.5 < np.abs(quaternion).max() * 1.01 < 2:
-            return  # This IMU gives no orientation.
-        if self._attitudes.values and quaternion @ self._attitudes.values[-1] < 0:
-            quaternion = -quaternion
-        self._attitudes.add(stamp_s(message.header), quaternion)
+    def add_orientation(self, time_s: float, quaternion: Array, says_ned: bool = False) -> None:
+        """The IMU's own, as x, y, z and w. `says_ned`: it claims north, east and down."""
+        length = np.linalg.norm(quaternion)
+        if _QUATERNION_LENGTHS[0] < length < _QUATERNION_LENGTHS[1]:
+            axes = self.rig.vessel.imu.axes
+            self._imu_is_ned = says_ned if axes == "auto" else axes == "ned"
+            self._attitudes.add(time_s, np.asarray(quaternion) / length)
 
-    def optics(self, camera: str) -> Optics:
-        return Optics.of(camera, self.rig.cameras[camera], self._infos.get(camera))
+    def optics(self, camera: str, time_s: float, picture: PictureFormat | None = None) -> Optics:
+        """Raises InputError if no calibration fits the picture."""
+        calibration = self._calibrations[camera].at(time_s)
+        return fitting_optics(camera, self.rig.cameras[camera], calibration, picture)
 
-    def attitude(self, time_s: float) -> Array | None:
-        quaternion = self._attitudes.at(time_s)
-        return (
-            None
-            if quaternion is None
-            else Rotation.from_quat(quaternion).as_matrix() @ self._vessel_in_imu
-        )
+    def attitude(self, time_s: float, may_hold: bool = True) -> Array | None:
+        attitude = self._reported_attitude(time_s, may_hold)
+        return None if attitude is None or _has_capsized(attitude) else attitude
 
-    def camera_pose(self, camera: str, time_s: float) -> CameraPose:
-        chain, angles = self.rig.chains[camera], {}
+    def attitude_fault(self, time_s: float) -> str:
+        """Why there is no attitude, where the rig has an IMU."""
+        if not (topic := self.rig.vessel.imu.topic):
+            return ""
+        if self._reported_attitude(time_s, True) is None:
+            return f"no orientation on {topic} near the stamps"
+        return f"{topic} puts the vessel on its side or upside down; check the rig file's imu"
+
+    def camera_pose(self, camera: str, time_s: float, may_hold: bool = True) -> CameraPose:
+        """Raises InputError if a joint's angle is not known."""
+        chain = self.rig.chains[camera]
+        angles = {}
         for name in (joint.name for joint in chain if joint.name):
-            if (angle := self.joints[name].at(time_s)) is None:
-                raise InputError(
-                    f"no state of {name} on {self.rig.vessel.head.topic} near {camera}'s stamps"
-                )
-            angles[name] = float(angle[0])
-        return CameraPose(*pose(chain, angles), self.attitude(time_s))
+            if (angle := self._joints[name].at(time_s, may_hold)) is None:
+                raise InputError(self._joint_fault(name, camera))
+            angles[name] = float(angle)
+        return CameraPose(*pose(chain, angles), self.attitude(time_s, may_hold))
 
     def picture_motion(
         self, camera: str, before_s: float, after_s: float, picture: PictureFormat | None = None
     ) -> Array | None:
         """How pixels moved between two frames; None unless the sensors see all of the motion."""
-        try:
-            matrix = self.optics(camera).matrix
-            poses = [self.camera_pose(camera, time_s) for time_s in (before_s, after_s)]
-        except InputError:
+        projections = []
+        for time_s in (before_s, after_s):
+            try:
+                optics = self.optics(camera, time_s, picture)
+                where = self.camera_pose(camera, time_s, may_hold=False)
+            except InputError:
+                return None
+            hears_of_zoom = optics.is_calibrated and self._calibrations[camera].is_current(time_s)
+            if not (hears_of_zoom or self.rig.cameras[camera].fixed_lens):
+                return None
+            if where.attitude is None and (self.rig.vessel.sway_deg or self.rig.vessel.imu.topic):
+                return None
+            rotation = where.rotation if where.attitude is None else where.attitude @ where.rotation
+            projections.append(optics.projection @ rotation.T)
+        return projections[1] @ np.linalg.inv(projections[0])
+
+    def _reported_attitude(self, time_s: float, may_hold: bool) -> Array | None:
+        if (quaternion := self._attitudes.at(time_s, may_hold)) is None:
             return None
-        if self.rig.vessel.sway_deg and any(p.attitude is None for p in poses):
-            return None
-        before, after = (
-            p.rotation if p.attitude is None else p.attitude @ p.rotation for p in poses
-        )
-        return matrix @ after.T @ before @ np.linalg.inv(matrix)
+        sensor = Rotation.from_quat(quaternion).as_matrix()
+        if self._imu_is_ned:
+            # Such an IMU has z down when it lies flat. The rig file may state that half roll, as
+            # a URDF would, or leave it out; only one of the two leaves the vessel upright.
+            choices = _NED_TO_ENU @ sensor, _NED_TO_ENU @ sensor @ _HALF_ROLL
+            sensor = max(choices, key=lambda choice: (choice @ self._vessel_in_imu)[2, 2])
+        return self._to_true_north @ sensor @ self._vessel_in_imu
+
+    def _joint_fault(self, joint: str, camera: str) -> str:
+        missing = f"no state of {joint} on {self.rig.vessel.head.topic} near {camera}'s stamps"
+        if joint not in self.latest_joints:
+            return missing
+        return f"{missing}: it is late, jumps, or is too sparse for a moving head"
+
+
+def _has_capsized(attitude: Array) -> bool:
+    return bool(attitude[2, 2] < np.cos(_STEEPEST_HEEL))
 
 
 def levelling(attitude: Array | None, has_heading: bool) -> Array:

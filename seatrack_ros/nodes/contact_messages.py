@@ -1,4 +1,7 @@
-"""A situation as standard messages."""
+"""A snapshot as standard messages.
+
+With no camera watching, a list of no contacts is None: an empty one would look like a clear sea.
+"""
 
 from typing import Any
 
@@ -10,47 +13,54 @@ from std_msgs.msg import ColorRGBA
 from vision_msgs.msg import BoundingBox3D, Detection3D, Detection3DArray
 from visualization_msgs.msg import Marker, MarkerArray
 
-from seatrack_ros.core.boxes import Array
-from seatrack_ros.evaluation.contacts import Members
+from seatrack_ros.core.boxes import NO_KIND, Array
 from seatrack_ros.nodes.base import messages, status
+from seatrack_ros.nodes.health_messages import health_message
 from seatrack_ros.outputs.plan import Shape
 from seatrack_ros.recordings.messages import TARGET_CLASS
-from seatrack_ros.world.snapshot import Report, Situation
+from seatrack_ros.world.snapshot import ContactReport, Snapshot
 
 PLAN_FRAME = "seatrack_plan"
-_BEARING_ERROR = np.radians(0.1)
+_UNKNOWN = "unknown"
+_MARKER_LIFE_S = 2
+_TEXT_HEIGHT = 1 / 30  # in radii of the plan, as is the next
+_LINE_WIDTH = 1 / 300
 
 
-def bearings(header: Any, situation: Situation) -> Any:
+def bearings(header: Any, snapshot: Snapshot) -> Any:
     found = [
-        _detection(header, c, c.line_of_sight, 1.0, np.zeros((3, 3))) for c in situation.contacts
+        _detection(header, contact, contact.line_of_sight, 1.0, np.zeros((3, 3)))
+        for contact in snapshot.contacts
     ]
-    return Detection3DArray(header=header, detections=found)
+    return Detection3DArray(header=header, detections=found) if found or snapshot.watching else None
 
 
-def contacts(header: Any, situation: Situation) -> Any:
-    found = []
-    for contact in situation.contacts:
-        if contact.position is not None and contact.range_m and contact.range_error_m:
-            along = np.outer(contact.line_of_sight, contact.line_of_sight)
-            across_m = contact.range_m * _BEARING_ERROR
-            covariance = along * contact.range_error_m**2 + (np.eye(3) - along) * across_m**2
-            found.append(_detection(header, contact, contact.position, contact.range_m, covariance))
-    return Detection3DArray(header=header, detections=found)
+def contacts(header: Any, snapshot: Snapshot) -> Any:
+    found = [
+        _detection(header, contact, contact.position, contact.range.metres, covariance)
+        for contact in snapshot.contacts
+        if contact.range and contact.position is not None
+        if (covariance := contact.covariance) is not None
+    ]
+    return Detection3DArray(header=header, detections=found) if found or snapshot.watching else None
 
 
-def details(header: Any, situation: Situation) -> Any:
+def details(header: Any, snapshot: Snapshot) -> Any:
     statuses = []
-    for contact in situation.contacts:
+    for contact in snapshot.contacts:
+        found = contact.range
         values = {
             "cameras": ",".join(contact.tracks),
             "tracks": ",".join(map(str, contact.tracks.values())),
             "confidence": contact.confidence,
+            "kind": contact.kind or _UNKNOWN,
             "bearing_deg": contact.bearing_deg,
-            "bearing_reference": "relative" if situation.heading_deg is None else "true",
+            "bearing_error_deg": contact.bearing_error_deg,
+            "bearing_reference": "relative" if snapshot.heading_deg is None else "true",
             "bearing_rate_deg_s": contact.bearing_rate_deg_s,
-            "range_m": contact.range_m or "unknown",
-            "range_error_m": contact.range_error_m,
+            "range_m": found.metres if found else _UNKNOWN,
+            "range_error_m": found and found.error_m,
+            "range_at_most": found and str(bool(found.at_most)).lower(),
             "steady_bearing": str(contact.steady).lower(),
         }
         level = DiagnosticStatus.WARN if contact.steady else DiagnosticStatus.OK
@@ -58,10 +68,13 @@ def details(header: Any, situation: Situation) -> Any:
             "steady bearing, growing" if contact.steady else "seen" if contact.tracks else "unseen"
         )
         statuses.append(status(str(contact.identity), text, values, level))
-    return DiagnosticArray(header=header, status=statuses)
+    return (
+        DiagnosticArray(header=header, status=statuses) if statuses or snapshot.watching else None
+    )
 
 
-def read_members(message: Any) -> Members:
+def read_members(message: Any) -> dict[int, dict[str, int]]:
+    """Each contact's track in each camera, from `details`."""
     members = {}
     for entry in message.status:
         values = {pair.key: pair.value.split(",") for pair in entry.values}
@@ -70,35 +83,46 @@ def read_members(message: Any) -> Members:
     return members
 
 
+def camera_health(header: Any, snapshot: Snapshot) -> Any:
+    statuses = [health_message(name, camera.health) for name, camera in snapshot.cameras.items()]
+    return DiagnosticArray(header=header, status=statuses)
+
+
 def markers(shapes: list[Shape], radius_m: float) -> Any:
     """Each array replaces the last, and all expire if the node stops."""
     header = messages.header(0, PLAN_FRAME)  # A zero stamp asks RViz for the latest transform.
+    lifetime = Duration(sec=_MARKER_LIFE_S)
     drawn = [Marker(header=header, action=Marker.DELETEALL)]
     for index, shape in enumerate(shapes):
         blue, green, red = (part / 255 for part in shape.colour)
         colour = ColorRGBA(r=red, g=green, b=blue, a=1.0)
-        marker = Marker(
-            header=header, ns=shape.group, id=index, color=colour, lifetime=Duration(sec=2)
-        )
+        marker = Marker(header=header, ns=shape.group, id=index, color=colour, lifetime=lifetime)
         if shape.text:
-            marker.type, marker.text = Marker.TEXT_VIEW_FACING, shape.text
-            marker.pose, marker.scale.z = messages.pose(*map(float, shape.points[0])), radius_m / 30
+            marker.type = Marker.TEXT_VIEW_FACING
+            marker.text = shape.text
+            marker.pose = messages.pose(*map(float, shape.points[0]))
+            marker.scale.z = radius_m * _TEXT_HEIGHT
         else:
-            marker.type, marker.scale.x = Marker.LINE_STRIP, shape.weight * radius_m / 300
+            marker.type = Marker.LINE_STRIP
+            marker.scale.x = shape.weight * radius_m * _LINE_WIDTH
             marker.points = [Point(x=x, y=y) for x, y in shape.points.astype(float).tolist()]
         drawn.append(marker)
     return MarkerArray(markers=drawn)
 
 
 def _detection(
-    header: Any, contact: Report, position: Array, distance: float, covariance: Array
+    header: Any, contact: ContactReport, position: Array, distance: float, covariance: Array
 ) -> Any:
-    pose, (width, height) = messages.pose(*position.tolist()), (contact.size * distance).tolist()
+    pose = messages.pose(*position.tolist())
+    width, height = (contact.size * distance).tolist()
     full = np.zeros((6, 6))
     full[:3, :3] = covariance
+    guesses = [(TARGET_CLASS, contact.confidence)]
+    if contact.kind != NO_KIND:
+        guesses.append((contact.kind, contact.kind_score))
     return Detection3D(
         header=header,
-        results=[messages.hypothesis(TARGET_CLASS, contact.confidence, pose, full.ravel())],
+        results=[messages.hypothesis(name, score, pose, full.ravel()) for name, score in guesses],
         bbox=BoundingBox3D(center=pose, size=Vector3(x=width, y=width, z=height)),
         id=str(contact.identity),
     )

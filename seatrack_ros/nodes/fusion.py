@@ -1,49 +1,49 @@
 """The `fusion` node: every camera's tracks in, one list of contacts out."""
 
 import time
-from functools import partial
+from contextlib import suppress
 from typing import Any
 
-import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import PolygonStamped, TransformStamped
+from geometry_msgs.msg import TransformStamped
 from sensor_msgs.msg import Image
 from tf2_msgs.msg import TFMessage
-from vision_msgs.msg import Detection2DArray, Detection3DArray
+from vision_msgs.msg import Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
-from seatrack_ros.core.horizon import Horizon
+from seatrack_ros.core.health import State
 from seatrack_ros.core.ids import first_id_now
 from seatrack_ros.core.stream_time import NANOSECONDS
+from seatrack_ros.core.time_budget import TimeBudget
 from seatrack_ros.geometry.rig import load_rig
 from seatrack_ros.nodes import contact_messages
 from seatrack_ros.nodes.base import LATCHED, WALL_CLOCK, BaseNode, messages, run_node
 from seatrack_ros.nodes.rig_feed import fed_state
+from seatrack_ros.nodes.track_feed import TrackFeed
 from seatrack_ros.outputs.nmea import Plotter
 from seatrack_ros.outputs.plan import plan_picture, plan_shapes
-from seatrack_ros.recordings.messages import read_detections, stamp_s
 from seatrack_ros.settings import FusionSettings
 from seatrack_ros.world.fusion import Fusion
-from seatrack_ros.world.snapshot import Situation
+from seatrack_ros.world.snapshot import Snapshot
+
+_STARTING_S = 4.0  # for trackers that were launched with it to load, and to be discovered
+_DRAW_EVERY_S = 0.2
+_PLAN_VIEW = "plan view"  # shares fusion's time as a camera does
 
 
 class FusionNode(BaseNode[FusionSettings]):
     def __init__(self) -> None:
         super().__init__("fusion", lambda _: FusionSettings())
-        self._rig, nmea = load_rig(self.settings.rig), self.settings.nmea
-        state = fed_state(
-            self, self._rig, {name: f"{name}/camera_info" for name in self._rig.cameras}
-        )
+        self._rig = load_rig(self.settings.rig)
+        self._started_s = time.monotonic()
+        cameras = list(self._rig.cameras)
+        state = fed_state(self, self._rig, {name: f"{name}/camera_info" for name in cameras})
         self._fusion = Fusion(state, self.settings, first_id_now())
+        nmea = self.settings.nmea
         self._plotter = Plotter(nmea.address, nmea.first_number) if nmea.address else None
-        self._horizons: dict[str, Any] = {}
-        for name in self._rig.cameras:
-            self.create_subscription(
-                PolygonStamped, f"{name}/horizon", partial(self._horizons.__setitem__, name), 10
-            )
-            self.create_subscription(
-                Detection2DArray, f"{name}/detections", partial(self._on_tracks, name), 10
-            )
+        budget = TimeBudget([*cameras, _PLAN_VIEW])
+        for name in cameras:
+            TrackFeed(self, name, self._fusion, budget, self._publish_contacts)
         self._outputs = [
             (self.create_publisher(Detection3DArray, "bearings", 10), contact_messages.bearings),
             (self.create_publisher(Detection3DArray, "contacts", 10), contact_messages.contacts),
@@ -52,62 +52,78 @@ class FusionNode(BaseNode[FusionSettings]):
                 contact_messages.details,
             ),
         ]
+        self._health = self.create_publisher(DiagnosticArray, "camera_health", LATCHED)
+        self._told_states: list[State] = []
         self._markers = self.create_publisher(MarkerArray, "markers", 3)
         self._picture = self.create_publisher(Image, "plan_image", 3)
         self._publish_plan_frame()
-        self.create_timer(0.2, self._draw, clock=WALL_CLOCK)
+        self.create_timer(
+            _DRAW_EVERY_S, lambda: budget.run(_PLAN_VIEW, self._draw), clock=WALL_CLOCK
+        )
         self.create_timer(1.0, self._report, clock=WALL_CLOCK)
 
     def apply(self, settings: FusionSettings) -> None:
         self._fusion.settings = settings
 
-    def _on_tracks(self, camera: str, message: Any) -> None:
-        time_s, line, horizon = stamp_s(message.header), self._horizons.get(camera), None
-        if line and len(line.polygon.points) == 2 and stamp_s(line.header) == time_s:
-            left, right = line.polygon.points
-            horizon = Horizon(left.y, right.y, left.z)
-        self._fusion.update(camera, time_s, time.monotonic(), read_detections(message)[0], horizon)
-        self._publish()
+    def close(self) -> None:
+        if self._plotter:
+            with suppress(OSError):  # A dead link has been reported already.
+                self._plotter.close()
 
-    def _situation(self) -> Situation:
-        return self._fusion.situation(time.monotonic())
+    def _header(self, snapshot: Snapshot) -> Any:
+        return messages.header(round(snapshot.time_s * NANOSECONDS), self._rig.vessel.frame)
 
-    def _header(self, situation: Situation) -> Any:
-        return messages.header(round(situation.time_s * NANOSECONDS), self._rig.vessel.frame)
+    def _snapshot(self, with_contacts: bool) -> Snapshot:
+        """A change of health goes out before anything else that is made from the snapshot."""
+        snapshot = self._fusion.snapshot(time.monotonic(), with_contacts)
+        if [camera.health.state for camera in snapshot.cameras.values()] != self._told_states:
+            self._publish_health(snapshot)
+        return snapshot
 
-    def _publish(self) -> None:
-        if heard := [output for output in self._outputs if output[0].get_subscription_count()]:
-            situation = self._situation()
-            for publisher, convert in heard:
-                publisher.publish(convert(self._header(situation), situation))
+    def _publish_health(self, snapshot: Snapshot) -> None:
+        self._told_states = [camera.health.state for camera in snapshot.cameras.values()]
+        header = messages.header(self.get_clock().now().nanoseconds, self._rig.vessel.frame)
+        self._health.publish(contact_messages.camera_health(header, snapshot))
+
+    def _publish_contacts(self) -> None:
+        heard = [output for output in self._outputs if output[0].get_subscription_count()]
+        snapshot = self._snapshot(with_contacts=bool(heard))
+        for publisher, convert in heard:
+            if (message := convert(self._header(snapshot), snapshot)) is not None:
+                publisher.publish(message)
 
     def _draw(self) -> None:
-        if not (self._markers.get_subscription_count() or self._picture.get_subscription_count()):
+        wants_markers = self._markers.get_subscription_count()
+        wants_picture = self._picture.get_subscription_count()
+        snapshot = self._snapshot(with_contacts=bool(wants_markers or wants_picture))
+        if not (wants_markers or wants_picture):
             return
-        situation, radius_m = self._situation(), self.settings.plan_range_m
-        shapes = plan_shapes(situation, radius_m)
-        if self._markers.get_subscription_count():
+        radius_m = self.settings.plan_range_m
+        shapes = plan_shapes(snapshot, radius_m)
+        if wants_markers:
             self._markers.publish(contact_messages.markers(shapes, radius_m))
-        if self._picture.get_subscription_count():
-            self._picture.publish(
-                messages.image(self._header(situation), plan_picture(shapes, radius_m))
-            )
+        if wants_picture:
+            picture = plan_picture(shapes, radius_m)
+            self._picture.publish(messages.image(self._header(snapshot), picture))
 
     def _report(self) -> None:
-        situation, problems = self._situation(), self._fusion.problems(time.monotonic())
-        if not situation.fields_of_view:
-            self._publish()  # With no camera left, say that there are no contacts.
+        snapshot = self._fusion.snapshot(time.monotonic())
+        self._publish_health(snapshot)
+        problems = snapshot.problems
         try:
             if self._plotter:
-                self._plotter.send(situation)
+                self._plotter.send(snapshot)
         except OSError as error:
             problems.append(f"cannot send NMEA: {error.strerror}")
-        offsets = {
-            f"{name}_boresight_deg": float(np.degrees(np.linalg.norm(boresight.offset)))
-            for name, boresight in self._fusion.boresights.items()
-            if boresight.learned
+        figures: dict[str, Any] = {
+            "contacts": len(snapshot.contacts) if snapshot.watching else "unknown"
         }
-        self.diagnose("; ".join(problems), {"contacts": len(situation.contacts), **offsets})
+        for name, camera in snapshot.cameras.items():
+            figures[f"{name}_state"] = camera.health.state.value
+            figures[f"{name}_lost"] = camera.lost
+            figures[f"{name}_boresight_deg"] = camera.boresight_deg
+        starting = time.monotonic() - self._started_s < _STARTING_S
+        self.diagnose("; ".join(problems), figures, snapshot.has_failed(starting))
 
     def _publish_plan_frame(self) -> None:
         """A child of the vessel's frame, so that RViz has a tree whatever that frame is called."""

@@ -12,6 +12,7 @@ def health_message(camera: str, health: Health, picture: PictureFormat | None = 
     if picture:
         values["width"], values["height"] = picture.size
         values["rectified"] = str(picture.rectified).lower()
+        values["quarter_turns"] = picture.quarter_turns
     return status(camera, health.cause, values, level_of(health.cause, not health.watching))
 
 
@@ -22,6 +23,7 @@ def read_health(message: Any) -> tuple[Health, PictureFormat | None]:
         if "width" not in values:
             return health, None
         size = int(values["width"]), int(values["height"])
+        turns = int(values["quarter_turns"]) if "quarter_turns" in values else None
     except (KeyError, ValueError):
         return Health(State.SILENT, "its `health` message cannot be read"), None
-    return health, PictureFormat(size, values.get("rectified") == "true")
+    return health, PictureFormat(size, values.get("rectified") == "true", turns)

@@ -19,21 +19,22 @@ from seatrack_ros.nodes.rig_feed import fed_state
 from seatrack_ros.recordings.messages import numeric_id, stamp_s
 from seatrack_ros.settings import PointingSettings
 
+_COMMAND_PERIOD_S = 0.025  # as fast as serial heads take commands
+_UNIT_LENGTHS = (0.5, 1.5)  # Anything else, such as zeros or NaN, is no line of sight.
+
 
 class Pointing(BaseNode[PointingSettings]):
     def __init__(self) -> None:
         super().__init__("pointing", lambda _: PointingSettings())
         rig = load_rig(self.settings.rig)
-        self._pointer, self._frame = (
-            Pointer(fed_state(self, rig, {}), self.settings),
-            rig.vessel.frame,
-        )
+        self._pointer = Pointer(fed_state(self, rig, {}), self.settings)
+        self._frame = rig.vessel.frame
         kind = JointState if self.settings.command == "joint_state" else Float64MultiArray
         self._commands = self.create_publisher(kind, "cmd", 1)
         self.create_subscription(Detection3DArray, "bearings", self._on_bearings, 1)
         self.create_subscription(PointStamped, "/clicked_point", self._on_click, 1)
         self.create_service(SetBool, "~/enable", self._on_enable)
-        self.create_timer(0.025, self._steer, clock=WALL_CLOCK)
+        self.create_timer(_COMMAND_PERIOD_S, self._steer, clock=WALL_CLOCK)
         self.create_timer(1.0, self._report, clock=WALL_CLOCK)
 
     def apply(self, settings: PointingSettings) -> None:
@@ -44,7 +45,7 @@ class Pointing(BaseNode[PointingSettings]):
         for detection in message.detections:
             at = detection.bbox.center.position
             line = np.array([at.x, at.y, at.z])
-            if 0.5 < np.abs(line).max() < 1.5 and detection.results:
+            if _UNIT_LENGTHS[0] < np.linalg.norm(line) < _UNIT_LENGTHS[1] and detection.results:
                 score = detection.results[0].hypothesis.score
                 bearings[numeric_id(detection.id)] = Bearing(line, detection.bbox.size.y, score)
         self._pointer.see(stamp_s(message.header), bearings)
@@ -56,9 +57,8 @@ class Pointing(BaseNode[PointingSettings]):
             self.set_parameters([Parameter("target", value=chosen)])
 
     def _on_enable(self, request: Any, response: Any) -> Any:
-        response.success = self.set_parameters([Parameter("enabled", value=request.data)])[
-            0
-        ].successful
+        (result,) = self.set_parameters([Parameter("enabled", value=request.data)])
+        response.success = result.successful
         return response
 
     def _steer(self) -> None:
@@ -78,8 +78,8 @@ class Pointing(BaseNode[PointingSettings]):
     def _report(self) -> None:
         activity = self._pointer.activity
         self.diagnose(
-            activity if "feedback" in activity else "",
-            {"activity": activity, "contact": self._pointer.followed},
+            activity.value if activity.is_problem else "",
+            {"activity": activity.value, "contact": self._pointer.followed},
         )
 
 

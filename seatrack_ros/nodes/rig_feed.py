@@ -1,29 +1,52 @@
 """Subscriptions that keep a RigState up to date."""
 
-from functools import partial
+from collections.abc import Callable
+from typing import Any
 
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, Imu, JointState
 
+from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.geometry.rig import Rig
 from seatrack_ros.geometry.state import RigState
+from seatrack_ros.nodes.matching import MatchingSubscription
+from seatrack_ros.recordings.rig_messages import add_camera_info, add_imu, add_joint_state
 
+_DEPTH = 100
 # Best effort hears every publisher, and these messages are too small to be lost for their size.
-SMALL_SENSOR = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
+SMALL_SENSOR = QoSProfile(depth=_DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
+_SENT_ONCE = QoSProfile(depth=_DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+_SENT_ONCE_UNRELIABLY = QoSProfile(
+    depth=_DEPTH,
+    durability=DurabilityPolicy.TRANSIENT_LOCAL,
+    reliability=ReliabilityPolicy.BEST_EFFORT,
+)
 
 
 def fed_state(node: Node, rig: Rig, info_topics: dict[str, str]) -> RigState:
     """`info_topics` gives the CameraInfo topic of each camera that matters to the node."""
     state = RigState(rig)
+
+    def into(add: Callable[..., None], *camera: str) -> Callable[[Any], None]:
+        return lambda message: add(state, *camera, message, ros_time_s(node))
+
     for camera, topic in info_topics.items():
-        node.create_subscription(
-            CameraInfo, topic, partial(state.add_camera_info, camera), SMALL_SENSOR
-        )
+        MatchingSubscription(node, CameraInfo, topic, into(add_camera_info, camera), _info_qos)
     if rig.joint_names:
-        node.create_subscription(
-            JointState, rig.vessel.head.topic, state.add_joint_state, SMALL_SENSOR
-        )
+        topic = rig.vessel.head.topic
+        node.create_subscription(JointState, topic, into(add_joint_state), SMALL_SENSOR)
     if rig.vessel.imu.topic and info_topics:
-        node.create_subscription(Imu, rig.vessel.imu.topic, state.add_imu, SMALL_SENSOR)
+        node.create_subscription(Imu, rig.vessel.imu.topic, into(add_imu), SMALL_SENSOR)
     return state
+
+
+def ros_time_s(node: Node) -> float:
+    return node.get_clock().now().nanoseconds / NANOSECONDS
+
+
+def _info_qos(offered: list[QoSProfile]) -> QoSProfile:
+    if not offered or any(qos.durability != DurabilityPolicy.TRANSIENT_LOCAL for qos in offered):
+        return SMALL_SENSOR
+    is_reliable = all(qos.reliability == ReliabilityPolicy.RELIABLE for qos in offered)
+    return _SENT_ONCE if is_reliable else _SENT_ONCE_UNRELIABLY

@@ -12,6 +12,8 @@ from seatrack_ros.nodes.base import BaseNode, messages, run_node
 from seatrack_ros.settings import SimulatorSettings
 from seatrack_ros.simulation.simulated_rig import SimulatedRig
 
+_FRAME_PERIOD_S = 0.05
+
 
 class Simulator(BaseNode[SimulatorSettings]):
     def __init__(self) -> None:
@@ -25,7 +27,7 @@ class Simulator(BaseNode[SimulatorSettings]):
         )
         self._feedback = self.create_publisher(JointState, rig.vessel.head.topic, 10)
         self.create_subscription(JointState, "cmd", self._on_command, 1)
-        self.create_timer(0.05, self._tick)
+        self.create_timer(_FRAME_PERIOD_S, self._tick)
 
     def _on_command(self, message: Any) -> None:
         if len(message.position) == 2 and np.isfinite(message.position).all():
@@ -33,7 +35,8 @@ class Simulator(BaseNode[SimulatorSettings]):
             self._head.command(elapsed_ns / NANOSECONDS, np.array(message.position))
 
     def _tick(self) -> None:
-        now_ns, head = self.get_clock().now().nanoseconds, self._head
+        now_ns = self.get_clock().now().nanoseconds
+        head = self._head
         head.advance((now_ns - self._start_ns) / NANOSECONDS)
         header = messages.header(now_ns, f"{head.camera}_optical")
         self._feedback.publish(

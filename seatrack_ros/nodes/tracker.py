@@ -21,6 +21,7 @@ from seatrack_ros.geometry.mounting import as_mounted
 from seatrack_ros.geometry.rig import load_rig
 from seatrack_ros.geometry.state import RigState
 from seatrack_ros.imaging.decoding import decode_message
+from seatrack_ros.imaging.turning import quarter_turns
 from seatrack_ros.nodes.base import WALL_CLOCK, BaseNode, messages, run_node
 from seatrack_ros.nodes.camera_link import CameraLink, Unpack
 from seatrack_ros.nodes.camera_watch import CameraWatch
@@ -42,7 +43,7 @@ class TrackerNode(BaseNode[Settings]):
         cv2.setNumThreads(self.settings.guided.threads)  # Spare threads would fight other bands'.
         self._name = self.get_namespace().rpartition("/")[2]
         self._rig = self._rig_state(inputs.rig) if inputs.rig else None
-        self._outside = TopicDetector(self, inputs.boxes_topic) if inputs.boxes_topic else None
+        self._outside = TopicDetector(self, self.settings) if inputs.boxes_topic else None
         self._pipeline = Pipeline(self._mounted(self.settings), first_id_now(), self._outside)
         self._busy = threading.Lock()
         self._worker = NewestWins()
@@ -103,7 +104,8 @@ class TrackerNode(BaseNode[Settings]):
     def _handle(self, message: Any, arrival_ns: int) -> None:
         image, header = decode_message(message), message.header
         rectified = is_rectified(self._camera.topic)
-        picture = PictureFormat((image.shape[1], image.shape[0]), rectified)
+        turns = quarter_turns(self._pipeline.settings.input.roll_deg)
+        picture = PictureFormat((image.shape[1], image.shape[0]), rectified, turns)
         motion = self._rig_motion(stamp_s(header), picture)
         with self._busy:
             result = self._pipeline.track(

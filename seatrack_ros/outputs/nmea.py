@@ -1,52 +1,70 @@
 """Contacts as NMEA 0183 TTM sentences for a chart plotter."""
 
 import socket
+from collections.abc import Container
+from dataclasses import dataclass
 from datetime import datetime, timezone
 
 import pynmea2
 
 from seatrack_ros.core.errors import InputError
-from seatrack_ros.world.snapshot import Report, Situation
+from seatrack_ros.world.snapshot import ContactReport, Snapshot
 
 _NAUTICAL_MILE_M = 1852
+_NUMBERS = 100  # A target's number has two digits.
+_PORTS = range(1, 65536)
+_TRACKED, _LOST = "T", "L"
+
+
+@dataclass(frozen=True)
+class _Target:
+    number: int
+    identity: int
+    range_m: float
+    bearing_deg: float
+    is_true: bool  # else from the bow
 
 
 class TargetList:
-    """Plotters key targets by a two-digit number, so each contact borrows one while it lasts."""
+    """Plotters key targets by number, so each contact borrows one while it lasts."""
 
     def __init__(self, first_number: int) -> None:
-        self._free = list(range(first_number, 100))
-        self._sent: dict[int, tuple[int, Report]] = {}
+        self._free = list(range(first_number, _NUMBERS))
+        self._sent: dict[int, _Target] = {}
 
-    def sentences(self, situation: Situation) -> list[str]:
-        ranged = sorted((c for c in situation.contacts if c.range_m), key=lambda c: c.range_m or 0)
-        ranged = ranged[: len(self._free) + len(self._sent)]  # With too few numbers, the nearest.
-        lines = []
-        for identity in set(self._sent) - {contact.identity for contact in ranged}:
-            number, last = self._sent.pop(identity)
-            lines.append(_sentence(number, last, situation, "L"))
-            self._free.append(number)  # last in line, so the plotter has time to drop it
-        for contact in ranged:
-            number = (
-                self._sent[contact.identity][0]
-                if contact.identity in self._sent
-                else self._free.pop(0)
-            )
-            self._sent[contact.identity] = number, contact
-            lines.append(_sentence(number, contact, situation, "T"))
+    def sentences(self, snapshot: Snapshot) -> list[str]:
+        ranged: list[tuple[float, ContactReport]] = sorted(
+            ((contact.range.metres, contact) for contact in snapshot.contacts if contact.range),
+            key=lambda pair: pair[0],
+        )
+        del ranged[len(self._free) + len(self._sent) :]  # With too few numbers, the nearest.
+        lines = self.lost(keep={contact.identity for _, contact in ranged})
+        is_true = snapshot.heading_deg is not None
+        for range_m, contact in ranged:
+            last = self._sent.get(contact.identity)
+            number = last.number if last else self._free.pop(0)
+            target = _Target(number, contact.identity, range_m, contact.bearing_deg, is_true)
+            self._sent[contact.identity] = target
+            lines.append(_sentence(target, _TRACKED))
         return lines
 
+    def lost(self, keep: Container[int] = ()) -> list[str]:
+        """Give up every contact but those."""
+        gone = [self._sent.pop(identity) for identity in list(self._sent) if identity not in keep]
+        self._free += [target.number for target in gone]  # last, so the plotter can drop them
+        return [_sentence(target, _LOST) for target in gone]
 
-def _sentence(number: int, contact: Report, situation: Situation, state: str) -> str:
-    reference = "R" if situation.heading_deg is None else "T"
+
+def _sentence(target: _Target, state: str) -> str:
+    reference = "T" if target.is_true else "R"
     fields = (
-        f"{number:02d}",
-        f"{(contact.range_m or 0) / _NAUTICAL_MILE_M:.3f}",
-        f"{round(contact.bearing_deg, 1) % 360:.1f}",
+        f"{target.number:02d}",
+        f"{target.range_m / _NAUTICAL_MILE_M:.3f}",
+        f"{round(target.bearing_deg, 1) % 360:.1f}",
         reference,
         *("", "", reference, "", ""),  # Speed, course and closest approach are not measured.
         "N",
-        f"CAM{contact.identity % 1000}",
+        f"CAM{target.identity % 1000}",
         state,
         "",
         f"{datetime.now(timezone.utc):%H%M%S}.00",
@@ -58,16 +76,25 @@ def _sentence(number: int, contact: Report, situation: Situation, state: str) ->
 class Plotter:
     def __init__(self, address: str, first_number: int) -> None:
         host, _, port = address.rpartition(":")
-        if not (host and port.isascii() and port.isdigit() and 0 < int(port) < 65536):
+        if not (host and port.isascii() and port.isdigit() and int(port) in _PORTS):
             raise InputError(f"nmea.address must be host:port, not {address!r}")
         try:
             found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_DGRAM)[0]
         except (OSError, UnicodeError) as error:
             raise InputError(f"nmea.address: cannot find {host!r}") from error
-        self._socket, self._address = socket.socket(found[0], socket.SOCK_DGRAM), found[-1]
+        self._socket = socket.socket(found[0], socket.SOCK_DGRAM)
+        self._address = found[-1]
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
         self._targets = TargetList(first_number)
 
-    def send(self, situation: Situation) -> None:
-        for sentence in self._targets.sentences(situation):
+    def send(self, snapshot: Snapshot) -> None:
+        self._send(self._targets.sentences(snapshot))
+
+    def close(self) -> None:
+        """A plotter would show targets that are never called lost for minutes."""
+        with self._socket:
+            self._send(self._targets.lost())
+
+    def _send(self, sentences: list[str]) -> None:
+        for sentence in sentences:
             self._socket.sendto(sentence.encode("ascii"), self._address)

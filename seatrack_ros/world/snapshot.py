@@ -1,63 +1,72 @@
-"""What fusion reports: plain figures for messages, pictures and sentences."""
+"""All that fusion knows at one moment, as plain figures. Every output reads this and no more."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from seatrack_ros.core.boxes import Array
-from seatrack_ros.geometry.sea import angles_of, direction, wrapped
-from seatrack_ros.world.contacts import Contact
+from seatrack_ros.core.health import Health, State
+from seatrack_ros.geometry.sea import Range
+from seatrack_ros.settings import SectorSettings
 
 
 @dataclass(frozen=True)
-class Report:
+class ContactReport:
     identity: int
     tracks: dict[str, int]  # the cameras that see it now, and its track in each
     confidence: float
+    kind: str  # NO_KIND where it is not known
+    kind_score: float
     line_of_sight: Array  # a unit vector in the vessel's frame
     size: Array  # width and height, in radians
-    bearing_deg: float  # true if the situation has a heading, else from the bow
+    bearing_deg: float  # true if the snapshot has a heading, else from the bow
+    bearing_error_deg: float  # one sigma, in the vessel's frame
     bearing_rate_deg_s: float | None
     steady: bool  # a steady bearing with a growing size
-    range_m: float | None  # from the vessel's frame
-    range_error_m: float | None
+    range: Range | None  # from the vessel's frame
     position: Array | None  # in the vessel's frame
     trail: Array  # in the level frame with the bow ahead
 
+    @property
+    def covariance(self) -> Array | None:
+        """Of the position."""
+        if self.range is None:
+            return None
+        along = np.outer(self.line_of_sight, self.line_of_sight)
+        across_m = self.range.metres * np.radians(self.bearing_error_deg)
+        return along * self.range.error_m**2 + (np.eye(3) - along) * across_m**2
+
 
 @dataclass(frozen=True)
-class Situation:
+class CameraReport:
+    health: Health  # Its cause names the camera.
+    field_of_view: tuple[float, float] | None  # as last known: left and right, radians from the bow
+    lost: int  # messages, on the way to fusion or for want of time
+    boresight_deg: float | None  # its offset from the first camera, once that is learned
+
+
+@dataclass(frozen=True)
+class Snapshot:
     time_s: float
     heading_deg: float | None
-    contacts: list[Report]
-    fields_of_view: dict[str, tuple[float, float]]  # left and right edges, in radians from the bow
+    contacts: list[ContactReport]
+    cameras: dict[str, CameraReport]
+    blind_sectors: list[SectorSettings]
+    remark: str = ""  # a fault of the whole rig that fusion works around
 
+    @property
+    def watching(self) -> bool:
+        """Without this, an empty list of contacts says nothing of the sea."""
+        return any(camera.health.watching for camera in self.cameras.values())
 
-def bow_bearing(level: Array) -> float:
-    return float(angles_of(level[:, 0])[0])
+    @property
+    def problems(self) -> list[str]:
+        causes = [camera.health.cause for camera in self.cameras.values()]
+        return list(filter(None, [*causes, self.remark]))
 
-
-def report(
-    contact: Contact, time_s: float, level: Array, bow_up: Array, steady_deg_s: float | None
-) -> Report:
-    """`steady_deg_s` is None with no heading, when a turn of the vessel would fake any rate."""
-    bearing, elevation = contact.angles(time_s)
-    position, ranged = contact.position(time_s), contact.ranged_view()
-    rate, grows = contact.trend(time_s)
-    rate_deg_s = None if rate is None else float(np.degrees(rate))
-    steady = grows and steady_deg_s is not None and abs(rate_deg_s or 0) < steady_deg_s
-    seen_from_origin = bearing if position is None else angles_of(position)[0]
-    return Report(
-        identity=contact.identity,
-        tracks={name: contact.views[name].track for name in sorted(contact.cameras(time_s))},
-        confidence=contact.confidence(time_s),
-        line_of_sight=level.T @ direction(bearing, elevation),
-        size=contact.best_views()[0].size,
-        bearing_deg=float(np.degrees(wrapped(seen_from_origin)) % 360),
-        bearing_rate_deg_s=rate_deg_s,
-        steady=steady,
-        range_m=None if position is None else float(np.hypot(*position[:2])),
-        range_error_m=ranged.range_m[1] if ranged and ranged.range_m else None,
-        position=None if position is None else level.T @ position,
-        trail=np.reshape(contact.trail, (-1, 3)) @ bow_up.T,
-    )
+    def has_failed(self, starting: bool = False) -> bool:
+        """One dead camera of several is no failure, and nor is any wait for a first message."""
+        states = {camera.health.state for camera in self.cameras.values()}
+        if states & {State.BLIND, State.FROZEN}:
+            return True
+        return not starting and (State.UNCALIBRATED in states or not self.watching)

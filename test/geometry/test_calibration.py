@@ -1,0 +1,113 @@
+"""A calibration is used only for the picture that it describes."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rigs import LENS, boat, fusion, seen
+
+from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.picture import PictureFormat
+from seatrack_ros.geometry.calibration import Calibration, fitting_optics
+from seatrack_ros.imaging.motion import moved
+from seatrack_ros.settings import CameraSettings
+
+K = (1000, 0, 499.5, 0, 1000, 399.5, 0, 0, 1)
+CALIBRATED = Calibration((1000, 800), K)
+UNCALIBRATED = Calibration((1000, 800), (0,) * 9)
+NO_LENS = {"fov_deg": 0, "width": 0, "height": 0}
+
+
+def slope_at_right_edge(calibration, picture, **rig):
+    optics = fitting_optics("ir", CameraSettings(**rig), calibration, picture)
+    right, down, ahead = optics.rays(np.array([optics.size[0], optics.size[1] / 2]))
+    assert down == pytest.approx(0, abs=1e-9)
+    return right / ahead
+
+
+@pytest.mark.parametrize("model", ["plumb_bob", "equidistant"])
+def test_lens_distortion_is_taken_out(model):
+    matrix, ray = np.array([[500.0, 0, 499.5], [0, 500, 399.5], [0, 0, 1]]), np.array([0.8, 0.6, 1])
+    # The ray is at radius 1, or 45 degrees.
+    radius = (
+        1 - 0.3 + 0.08
+        if model == "plumb_bob"
+        else np.pi / 4 * (1 - 0.3 * (np.pi / 4) ** 2 + 0.08 * (np.pi / 4) ** 4)
+    )
+    lens = Calibration((1000, 800), tuple(matrix.flat), (-0.3, 0.08), model)
+    optics = fitting_optics("ir", CameraSettings(), lens, None)
+    found = optics.rays(np.array([[500, 400]]) + 500 * radius * ray[:2])
+    assert found[0] == pytest.approx(ray / cv2.norm(ray), abs=1e-4)
+
+
+@given(st.floats(0.1, 4), st.sampled_from([None, UNCALIBRATED, CALIBRATED]))
+def test_a_picture_of_the_same_shape_is_scaled(scale, calibration):
+    picture = PictureFormat((round(1000 * scale), round(800 * scale)))
+    rig = {} if calibration is CALIBRATED else LENS
+    assert slope_at_right_edge(calibration, picture, **rig) == pytest.approx(0.5)
+
+
+def test_a_window_and_binning_come_before_the_scaling():
+    middle = replace(CALIBRATED, window=(300, 300, 400, 200), binning=(2, 2))
+    assert slope_at_right_edge(middle, None) == pytest.approx(0.2)
+    assert slope_at_right_edge(middle, PictureFormat((800, 400))) == pytest.approx(0.2)
+
+
+def test_the_rig_file_serves_where_the_camera_info_does_not_fit():
+    wide = PictureFormat((1280, 720))
+    assert slope_at_right_edge(
+        CALIBRATED, wide, fov_deg=90, width=1920, height=1080
+    ) == pytest.approx(1)
+    assert slope_at_right_edge(None, wide, fov_deg=90) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("calibration", "size", "rig", "cause"),
+    [
+        (CALIBRATED, (1280, 720), {}, "1280x720, but its camera_info is for 1000x800"),
+        (CALIBRATED, (800, 1000), LENS, "camera_info is for 1000x800, and .* the rig file is for"),
+        (replace(CALIBRATED, size=(500, 400)), (500, 400), {}, "a matrix for about 1000x800"),
+        (replace(CALIBRATED, size=(2000, 1600)), (2000, 1600), {}, "a matrix for about 1000x800"),
+        (replace(CALIBRATED, distortion=(0.5,), model="mei"), (1000, 800), {}, "model 'mei'"),
+        (replace(CALIBRATED, distortion=(np.nan,)), (1000, 800), {}, "NaN"),
+        (UNCALIBRATED, (1000, 800), {}, "give its fov_deg"),
+    ],
+)
+def test_a_calibration_that_does_not_fit_is_refused(calibration, size, rig, cause):
+    with pytest.raises(InputError, match=cause):
+        slope_at_right_edge(calibration, PictureFormat(size), **rig)
+
+
+def test_a_rectified_picture_goes_by_p_and_r_with_no_distortion():
+    picture = PictureFormat((1000, 800), rectified=True)
+    bent = replace(CALIBRATED, distortion=(-0.3, 0.1))
+    assert slope_at_right_edge(bent, picture) == pytest.approx(0.5)  # P is empty.
+    bent = replace(bent, projection=(800, 0, 499.5, -90, 0, 800, 399.5, 0, 0, 0, 1, 0))
+    assert slope_at_right_edge(bent, picture) == pytest.approx(0.625)
+    toed_in = replace(bent, rectification=(0.96, 0, 0.28, 0, 1, 0, -0.28, 0, 0.96))
+    assert np.arctan(slope_at_right_edge(toed_in, picture)) == pytest.approx(
+        np.arctan(0.625) - np.arcsin(0.28)
+    )
+
+
+def test_each_frame_has_its_own_calibration_in_a_zoom():
+    fused = fusion({"ir": NO_LENS})
+    for time_s, focal in ((5, 1000), (5.1, 2000), (5.2, 4000)):
+        lens = Calibration((1000, 800), (focal, 0, 499.5, 0, focal, 399.5, 0, 0, 1))
+        fused.state.add_calibration("ir", time_s, lens)
+    assert seen(fused, boat(700), 5.1)[0].bearing_deg == pytest.approx(5.711, abs=0.001)
+    zoom = fused.state.picture_motion("ir", 5, 5.1)
+    assert moved(zoom, np.array([600, 450])) == pytest.approx([700, 500])
+    assert fused.state.picture_motion("ir", 5.2, 5.3) is None  # Its calibration has yet to come.
+
+
+def test_motion_is_left_to_be_measured_where_a_zoom_would_go_unheard():
+    state = fusion().state
+    assert state.picture_motion("ir", 5, 5.1) is None
+    state.add_calibration("ir", 1, CALIBRATED)
+    assert state.picture_motion("ir", 5, 5.1) is None
+    state.add_calibration("ir", 5, CALIBRATED)
+    assert state.picture_motion("ir", 5, 5.1) == pytest.approx(np.eye(3), abs=1e-9)
