@@ -19,6 +19,7 @@ test-newest: .venv/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/pytest -q -rs
 
 # The core on the oldest libraries that we support.

@@ -1,5 +1,6 @@
 """What a user would run instead."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,10 @@ import numpy as np
 
 from benchmarks.context import Context
 from seatrack_ros.core.boxes import Array, Boxes, around
-from seatrack_ros.core.tracks import Sighting
+from seatrack_ros.core.detections import Detections, Expected
+from seatrack_ros.core.tracks import Sighting, Tracks
 from seatrack_ros.detection.runtime import onnxruntime
+from seatrack_ros.imaging.step import Step
 
 _SIDE, _BOAT = 416, 8
 
@@ -68,22 +71,42 @@ def yolox(context: Context) -> Yolox | None:
     return Yolox(path) if path else None
 
 
-def byte_tracks(frames: dict[int, Boxes], fps: float, threshold: float) -> dict[int, Boxes]:
-    """Scores are rescaled so that `threshold` becomes ByteTrack's own, as tuning them would."""
-    import supervision
-    from trackers import ByteTrackTracker
+class ByteTrack:
+    """The `trackers` package's, as a Tracker."""
 
-    tracker, tracks = ByteTrackTracker(frame_rate=fps), {}
-    for number, found in frames.items():
-        scores = np.interp(found.scores, [0, threshold, 1], [0, 0.7, 1])
-        corners = np.hstack([found.xywh[:, :2], found.xywh[:, :2] + found.xywh[:, 2:]])
-        kept = scores > 0.1
-        out = tracker.update(supervision.Detections(corners[kept], confidence=scores[kept]))
+    _OWN_THRESHOLD, _OWN_FLOOR = 0.7, 0.1
+
+    def __init__(self, fps: float, threshold: float) -> None:
+        """Scores are rescaled so that `threshold` becomes ByteTrack's own, as tuning them would."""
+        from trackers import ByteTrackTracker
+
+        self._tracker = ByteTrackTracker(frame_rate=fps)
+        self._threshold = threshold
+        self._last = Tracks()
+
+    def predict(self, step: Step) -> Expected:
+        return Expected(self._last.measured.xywh, np.ones(len(self._last.measured), bool))
+
+    def update(self, step: Step, detections: Detections) -> Tracks:
+        import supervision
+
+        boxes = detections.boxes
+        scores = np.interp(boxes.scores, [0, self._threshold, 1], [0, self._OWN_THRESHOLD, 1])
+        corners = np.hstack([boxes.xywh[:, :2], boxes.xywh[:, :2] + boxes.xywh[:, 2:]])
+        given = supervision.Detections(corners, confidence=scores, class_id=np.arange(len(boxes)))
+        out = self._tracker.update(given[scores > self._OWN_FLOOR])
         out = out[out.tracker_id >= 0]
-        tracks[number] = Boxes.of(
-            np.hstack([out.xyxy[:, :2], out.xyxy[:, 2:] - out.xyxy[:, :2]]), out.tracker_id
+        self._last = Tracks(
+            replace(boxes[out.class_id], ids=out.tracker_id) if len(out) else Boxes.of()
         )
-    return tracks
+        return self._last
+
+    def hold(self, step: Step) -> Tracks:
+        return self._last
+
+    def reset(self) -> None:
+        self._tracker.reset()
+        self._last = Tracks()
 
 
 class OpenCvFollower:
