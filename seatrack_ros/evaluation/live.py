@@ -124,9 +124,9 @@ class LiveScores:
         labelled = [stamp for stamp, *_ in self._heard]
         known = sorted({*self.frames, *answered, *labelled})
         sent = max(played or 0, len(known), len(answered), len(labelled))
-        lost = max(sent - len(self.frames), dropped)
         if played is not None:
-            return lost, 0
+            return sent - len(self.frames), 0
+        lost = max(sent - len(self.frames), dropped)
         periods = np.diff(known) / (frame_period_s(known) * NANOSECONDS)
         room = len(known) + int(np.maximum(periods.round() - 1, 0).sum())
         return lost, max(room - len(self.frames) - lost, 0)

@@ -27,10 +27,10 @@ def claimed_targets(scores: Array, boxes: Array, targets: Array, overlaps: Array
     return np.array(claims, int)
 
 
-def judge(found: Boxes, truth: Array, ignored: Array) -> Array:
+def judge(found: Boxes, truth: Array, ignored: Array, least_iou: float = MATCH_IOU) -> Array:
     """For each box: 1 if it is the best claim on a target, 0 if false, -1 if it is not scored."""
     overlaps = iou(found.xywh, truth)
-    boxes, targets = overlaps.nonzero()
+    boxes, targets = (overlaps >= least_iou).nonzero()
     claims = claimed_targets(found.scores, boxes, targets, overlaps[boxes, targets])
     return np.where(claims != NO_TARGET, 1, np.where(on_ignored(found.xywh, ignored), -1, 0))
 
@@ -39,14 +39,16 @@ def on_ignored(xywh: Array, ignored: Array) -> Array:
     return share_inside(xywh, ignored).max(axis=1, initial=0) >= _IGNORED_SHARE
 
 
-def average_precision(frames: Iterable[tuple[Boxes, Array, Array]]) -> float | None:
+def average_precision(
+    frames: Iterable[tuple[Boxes, Array, Array]], least_iou: float = MATCH_IOU
+) -> float | None:
     """All-point AP over each frame's boxes, truth and ignore regions. None with no truth."""
     scores = [np.zeros(0)]
     verdicts = [np.zeros(0)]
     targets = 0
     for found, truth, ignored in frames:
         scores.append(found.scores)
-        verdicts.append(judge(found, truth, ignored))
+        verdicts.append(judge(found, truth, ignored, least_iou))
         targets += len(truth)
     return area_under_curve(np.concatenate(scores), np.concatenate(verdicts), targets)
 

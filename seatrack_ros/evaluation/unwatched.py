@@ -3,11 +3,12 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from seatrack_ros.core.health import Health
+from seatrack_ros.core.health import Health, State
 from seatrack_ros.recordings.labels import runs_of
 from seatrack_ros.settings import InputSettings
 
-_MOST_SHOWN = 5
+PICTURE_FAULTS = (State.BLIND, State.FROZEN)
+_MOST_SHOWN = 5  # of causes, or of runs of frames, so that a note stays a line or two
 
 
 @dataclass
@@ -23,25 +24,26 @@ class Unwatched:
             self._remarks.setdefault(health.cause, number)
 
     def frames(self, period_s: float) -> dict[int, Health]:
-        """A fault is known only once it has outlasted a shutter, so it began that much earlier."""
+        """A picture's fault is known once it has outlasted a shutter, so it began that long ago."""
         frames = dict(self._faults)
         for first, _ in runs_of(self._faults):
-            for number in range(max(1, first - round(self.shutter_s / period_s)), first):
-                frames.setdefault(number, self._faults[first])
+            if (fault := self._faults[first]).state in PICTURE_FAULTS:
+                for number in range(max(1, first - round(self.shutter_s / period_s)), first):
+                    frames.setdefault(number, fault)
         return frames
 
     def notes(self, period_s: float) -> list[str]:
-        """A sentence for each cause."""
+        frames = self.frames(period_s)
         by_cause = defaultdict(set)
-        for number, health in sorted(self.frames(period_s).items()):
+        for number, health in sorted(frames.items()):
             by_cause[health].add(number)
-        faults = [
-            f"{len(numbers)} frame(s) were not watched ({_listed(numbers)}), "
-            f"as the camera was {health.state.value}: {health.cause}"
-            for health, numbers in by_cause.items()
-        ]
+        causes = "; ".join(
+            f"in {_listed(numbers)} the camera was {health.state.value} ({health.cause})"
+            for health, numbers in list(by_cause.items())[:_MOST_SHOWN]
+        )
+        notes = [f"{len(frames)} frame(s) were not watched: {causes}"] if frames else []
         remarks = list(self._remarks.items())[:_MOST_SHOWN]
-        return faults + [f"from frame {number}: {cause}" for cause, number in remarks]
+        return notes + [f"from frame {number}: {cause}" for cause, number in remarks]
 
 
 def _listed(numbers: set[int]) -> str:

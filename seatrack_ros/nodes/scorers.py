@@ -13,12 +13,13 @@ from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2DArray
 
 from seatrack_ros.core.errors import BadFrame
-from seatrack_ros.core.health import Health, State
+from seatrack_ros.core.health import Health
 from seatrack_ros.core.parameters import changed
 from seatrack_ros.evaluation.contacts import ContactScores
 from seatrack_ros.evaluation.live import LiveScores
 from seatrack_ros.evaluation.paired import report_contacts
 from seatrack_ros.evaluation.report import SampleFrames, print_scores, write_report
+from seatrack_ros.evaluation.unwatched import PICTURE_FAULTS
 from seatrack_ros.geometry.rig import load_rig
 from seatrack_ros.imaging.decoding import decode_message
 from seatrack_ros.nodes.camera_link import CameraLink, Unpack
@@ -149,4 +150,4 @@ class ContactScorer:
 def _picture_health(message: Any) -> Health:
     """Silence is no news here: a frame that got an answer did arrive."""
     health, _ = read_health(message)
-    return health if health.state in (State.BLIND, State.FROZEN) else Health()
+    return health if health.state in PICTURE_FAULTS else Health()

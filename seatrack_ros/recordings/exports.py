@@ -19,6 +19,7 @@ _SIGNS = {*LABEL_FOLDERS, "annotations.json", "annotations.xml", "result.json", 
 _SIGNS |= {"data.yaml", "dataset.yaml", "obj.names"}
 _SUBSET = re.compile(r"(?:obj_)?(train|val|test)(?:ing|id|idation)?\d*(?:_data)?")
 _DARKNET_FOLDER = re.compile(r"obj_.*_data")
+_RATES = (0.01, 1000)  # frames a second; the range of --fps
 _LEVELS = 3  # from pictures up to the top of their export, as in images/train/sequence
 
 
@@ -145,10 +146,11 @@ def sequence_info(folder: Path) -> SequenceInfo:
         parser.read_string(read_text(path))
         values = {key: text for section in parser.values() for key, text in section.items()}
         fps, frames, width, height = (
-            float(values.get(key) or 0) for key in ("framerate", "seqlength", "imwidth", "imheight")
+            float(values.get(key, "").strip("\"'") or 0)
+            for key in ("framerate", "seqlength", "imwidth", "imheight")
         )
-        if not (fps == 0 or 0.01 <= fps <= 1000):
-            raise ValueError(f"frameRate must be from 0.01 to 1000, not {fps:g}")
+        if not (fps == 0 or _RATES[0] <= fps <= _RATES[1]):
+            raise ValueError(f"frameRate must be from {_RATES[0]} to {_RATES[1]}, not {fps:g}")
         return SequenceInfo(path, fps, int(frames), (int(width), int(height)))
     except (configparser.Error, ValueError, OverflowError) as error:
         raise InputError(f"{path}: {' '.join(str(error).split())}") from error

@@ -29,15 +29,14 @@ _IGNORE = "ignore"
 _IGNORE_NAMES = re.compile(r"ignored?([ _-]?(region|area)s?)?|don'?t[ _-]?care")
 _GENERIC_NAMES = re.compile(
     r"(vessel|target|object|obstacle|item|thing|unknown|other|default|none|null|nan|n/a|undefined)s?"
-    r"|[-\d.]*"
 )
 
 
 @lru_cache(maxsize=1024)
 def kind_of(name: str) -> str:
-    """A class's name as a kind. One that says only "a target" is none."""
-    name = " ".join(name.split())
-    if _GENERIC_NAMES.fullmatch(name.lower()):
+    """A class's name as a kind. One that says only "a target", or is a number, is none."""
+    name = "".join(filter(str.isprintable, " ".join(name.split())))
+    if _GENERIC_NAMES.fullmatch(name.lower()) or not any(map(str.isalpha, name)):
         return NO_KIND
     if _IGNORE_NAMES.fullmatch(name.lower()):
         return _IGNORE

@@ -8,6 +8,7 @@ from pathlib import Path
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.files import read_head
 from seatrack_ros.recordings.bags import Bag
+from seatrack_ros.recordings.cameras import band_names
 from seatrack_ros.recordings.coco import read_coco
 from seatrack_ros.recordings.cvat import read_cvat
 from seatrack_ros.recordings.exports import (
@@ -27,6 +28,7 @@ from seatrack_ros.recordings.tables import read_table
 from seatrack_ros.recordings.voc import read_voc
 from seatrack_ros.recordings.vot import is_vot, read_vot
 from seatrack_ros.recordings.yolo import read_yolo
+from seatrack_ros.settings import BANDS
 
 SEQUENCE_NAMES = ("gt.txt", "gt/gt.txt", "groundtruth.txt", "groundtruth_rect.txt")
 
@@ -58,6 +60,9 @@ def usual_label_sets(recording: Recording) -> list[LabelSet]:
     own = own_label_file(recording)
     names = SEQUENCE_NAMES if own.name == "gt.txt" else (own.name,)
     sets = [LabelSet(read_rows, [own.parent / n]) for n in names if (own.parent / n).is_file()]
+    shared = own.parent.parent / "groundtruth.txt"
+    if any(own.parent.name in band_names(band) for band in BANDS) and shared.is_file():
+        sets.append(LabelSet(read_rows, [shared]))  # VOT's one file for color/ and ir/
     if isinstance(recording, ImageFolder):
         root = root_of(recording)
         beside = {plain(file).parent for file in recording.files}

@@ -2,17 +2,15 @@
 
 import os
 from collections import Counter, defaultdict
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from urllib.parse import unquote
 
 import numpy as np
-from PIL import Image
 
 from seatrack_ros.core.boxes import centres
-from seatrack_ros.core.errors import BadFrame, InputError
-from seatrack_ros.imaging.picture_files import read_image
+from seatrack_ros.core.errors import InputError
+from seatrack_ros.imaging.picture_files import picture_size
 from seatrack_ros.recordings.exports import export_root, picture_folders, pictures_in, subset_of
 from seatrack_ros.recordings.folders import ImageFolder
 from seatrack_ros.recordings.label_rows import Annotation, collected
@@ -87,16 +85,7 @@ class NamedPictures:
 
     def size(self, frame: int) -> Size | None:
         """None for a broken picture, which is skipped and counted when its turn comes."""
-        file = self.files[frame - 1]
-        # A header is a hundred times quicker to read than a picture, if that is not to be turned.
-        with suppress(OSError, Image.DecompressionBombError), Image.open(file) as header:
-            if header.format in ("JPEG", "PNG") and "exif" not in header.info:
-                return header.size
-        try:
-            height, width = read_image(file).shape[:2]
-        except BadFrame:
-            return None
-        return width, height
+        return picture_size(self.files[frame - 1])
 
     def labels(self, entries: dict[int, Entry]) -> Labels:
         """From entries in pixels, checked against the sizes of their pictures."""

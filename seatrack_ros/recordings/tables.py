@@ -19,6 +19,8 @@ _LEAST_NUMBERS = 3  # A line with fewer, above the rows, is a title or a header.
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")  # A spreadsheet's #N/A or #REF! is a broken cell.
 _TRAILING_COMMENT = re.compile(r'\s#[^"]*$')
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+_THOUSANDS_POINT = re.compile(r"(?<![\w.,])[1-9]\d{0,2}\.\d{3}(?![\w.,])")
+_IN_DOUBT = "may be a decimal or thousands; save numbers without separators"
 
 
 @dataclass(frozen=True)
@@ -76,8 +78,12 @@ class Table:
 def read_table(path: Path) -> Table:
     """Split on semicolons, tabs, commas or spaces. Lines of words above the numbers are headers."""
     reader = _Reader(path)
-    for number, line in enumerate(re.finditer("(?m)^.*$", read_text(path)), 1):  # one at a time
+    text = read_text(path)
+    for number, line in enumerate(re.finditer("(?m)^.*$", text), 1):  # one at a time
         reader.read(number, line[0].strip())
+    if reader.decimal_comma and (grouped := _THOUSANDS_POINT.search(text)):
+        line_number = text.count("\n", 0, grouped.start()) + 1
+        raise InputError(f"{path}, line {line_number}: {grouped[0]} {_IN_DOUBT}")
     return reader.table()
 
 
@@ -93,7 +99,7 @@ class _Reader:
         self._words: dict[int, str] = {}
         self._separator = ","  # the last row's
         self._doubtful = ""  # where a comma may group thousands
-        self._decimal_comma = False  # Some comma cannot be doing that.
+        self.decimal_comma = False  # Some comma cannot be doing that.
 
     def read(self, number: int, line: str) -> None:
         try:
@@ -102,10 +108,8 @@ class _Reader:
             self._read_slowly(number, line)
 
     def table(self) -> Table:
-        if self._doubtful and not self._decimal_comma:
-            raise InputError(
-                f"{self._doubtful} may be a decimal or thousands; save numbers without separators"
-            )
+        if self._doubtful and not self.decimal_comma:
+            raise InputError(f"{self._doubtful} {_IN_DOUBT}")
         widths = np.asarray(self._widths, int)
         return Table(
             self._path,
@@ -145,7 +149,7 @@ class _Reader:
             elif _THOUSANDS.fullmatch(cell):
                 self._doubtful = self._doubtful or f"{self._path}, line {number}: {cell}"
             elif "," in cell:
-                self._decimal_comma = True
+                self.decimal_comma = True
         self._separator = separator
         self._add(number, [math.nan if value is None else value for value in values])
 

@@ -20,7 +20,7 @@ def is_vot(table: Table) -> bool:
     """Eight values could be MOT too, whose seventh is then a score and not a corner."""
     widths = table.widths[table.widths > 1]
     if not len(widths):
-        return len(table) > 0 and table.path.stem.lower().startswith("groundtruth")
+        return table.path.stem.lower().startswith("groundtruth")
     if np.median(widths) == 4:
         return True
     if np.any(widths % 2) or widths.max() != 8 or table.words(7).any():
@@ -30,6 +30,8 @@ def is_vot(table: Table) -> bool:
 
 
 def read_vot(table: Table, recording: Recording | None) -> Labels:
+    if not len(table):
+        raise InputError(f"{table.path} has no rows, but needs one for each frame")
     header = named_columns(table, BOX_COLUMNS) if table.widths.max() == 4 else None
     order = list(column_indices(header, BOX_COLUMNS).values())
     frames: dict[int, list[Annotation]] = {}
