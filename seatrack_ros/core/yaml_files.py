@@ -13,6 +13,7 @@ from seatrack_ros.core.files import read_text
 
 _TAG = "tag:yaml.org,2002:"
 _READ_AS_OCTAL = re.compile(r"[-+]?0[0-7]+")
+_SHOWN_LETTERS = 60
 _DEEPEST_ROS_KEY = 12  # namespaces, the node, `ros__parameters` and a setting's groups
 
 
@@ -128,4 +129,7 @@ def _given_twice(key: yaml.ScalarNode) -> str:
 
 def _invalid(path: Path, error: yaml.YAMLError) -> InputError:
     cause = re.sub(r'in "<\w+ string>", ', "at ", " ".join(str(error).split()))
+    if mark := getattr(error, "problem_mark", None):  # The line's repr shows a tab or an odd space.
+        lines = path.read_text(errors="replace").split("\n")[mark.line : mark.line + 1]
+        cause += "".join(f": {line[:_SHOWN_LETTERS]!r}" for line in lines)
     return InputError(f"{path} is not valid YAML: {cause}")

@@ -1,14 +1,14 @@
 """One camera's boxes as directions and ranges."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from seatrack_ros.core.boxes import Array, Boxes, centres
 from seatrack_ros.geometry.horizon import Depression, HorizonLine, SeaLevel
 from seatrack_ros.geometry.rig import Rig
-from seatrack_ros.geometry.sea import Range, angles_of, waterline_range
+from seatrack_ros.geometry.sea import Range, angles_of, range_limit, waterline_range
 from seatrack_ros.geometry.view import FOOT, LEFT, RIGHT, TOP, CameraView
 
 _WATERLINE_ERROR_PX = 2.0
@@ -58,7 +58,8 @@ def observe(
     observations = []
     for k in np.flatnonzero(~is_blind & np.isfinite(rays).all(axis=(1, 2))):
         if foot_is_hidden[k]:
-            found = _range_limit(view, feet[k])
+            error = math.hypot(feet[k].error, _WATERLINE_ERROR_PX * view.optics.pixel)
+            found = range_limit(view.height_m, feet[k].angle, error)
         else:
             found = _hull_range(view, feet[k], sizes[k], boxes.kinds[k])
         observations.append(
@@ -80,28 +81,17 @@ def observe(
 
 def _hull_range(view: CameraView, foot: Depression, size: Array, kind: str) -> Range | None:
     width, height = size.tolist()
-    waterline = replace(foot, angle=foot.angle - _slant(view, width, height))
+    below = foot.angle - _slant(view, width, height)
     may_be_sail = height > width or kind == "sail"
-    if may_be_sail and waterline.angle < _SAIL_CLEARANCE * height:
+    if may_be_sail and below < _SAIL_CLEARANCE * height:
         return None
     slip = height * (_SAIL_SLIP if may_be_sail else _HULL_SLIP)
-    if (near_side := _water_range(view, waterline, slip)) is None:
+    error = math.hypot(foot.error, _WATERLINE_ERROR_PX * view.optics.pixel, slip)
+    near_side = waterline_range(view.height_m, view.height_error_m, below, error, foot.shore_doubt)
+    if near_side is None:
         return None
     depth_m = _HULL_DEPTH * width * near_side.metres
     return Range(near_side.metres, math.hypot(near_side.error_m, depth_m))
-
-
-def _range_limit(view: CameraView, foot: Depression) -> Range | None:
-    """It is no further than the nearest water in view. Two sigmas reach from there to own ship."""
-    water = _water_range(view, foot, slip=0)
-    return Range(water.metres, water.metres / 2, at_most=True) if water else None
-
-
-def _water_range(view: CameraView, water: Depression, slip: float) -> Range | None:
-    error = math.hypot(water.error, _WATERLINE_ERROR_PX * view.optics.pixel, slip)
-    return waterline_range(
-        view.height_m, view.height_error_m, water.angle, error, water.shore_doubt
-    )
 
 
 def _slant(view: CameraView, width: float, height: float) -> float:

@@ -54,7 +54,7 @@ def waterline_range(
     doubt: float = 0.0,
 ) -> Range | None:
     """None where the angle cannot tell it. The true waterline may lie up to `doubt` lower."""
-    if not (height_m > 0 and below_horizon >= _CLEAR_OF_HORIZON * angle_error):
+    if not _is_on_the_water(height_m, below_horizon, angle_error):
         return None
     metres = sea_range(height_m, below_horizon)
     # Errors reach farther outwards than inwards, so the outward side sets the figure.
@@ -65,3 +65,16 @@ def waterline_range(
     )
     is_sure = 0 < error_m < _WORST_RANGE_ERROR * metres and metres < _WORST_OVERSHOOT * nearest_m
     return Range(metres, error_m) if is_sure else None
+
+
+def range_limit(height_m: float, below_horizon: float, angle_error: float) -> Range | None:
+    """For a target that is no further than the water at that angle. Two sigmas reach own ship."""
+    if not _is_on_the_water(height_m, below_horizon, angle_error):
+        return None
+    metres = sea_range(height_m, below_horizon)
+    farthest_m = sea_range(height_m, below_horizon - 2 * angle_error)
+    return Range(metres, max(metres, farthest_m - metres) / 2, at_most=True)
+
+
+def _is_on_the_water(height_m: float, below_horizon: float, angle_error: float) -> bool:
+    return height_m > 0 and below_horizon >= _CLEAR_OF_HORIZON * angle_error

@@ -102,6 +102,7 @@ def markers(shapes: list[Shape], radius_m: float) -> Any:
             marker.text = shape.text
             marker.pose = messages.pose(*map(float, shape.points[0]))
             marker.scale.z = radius_m * _TEXT_HEIGHT
+            marker.scale.x = marker.scale.z / 2  # RViz takes it as the width of a space.
         else:
             marker.type = Marker.LINE_STRIP
             marker.scale.x = shape.weight * radius_m * _LINE_WIDTH

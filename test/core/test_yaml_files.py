@@ -51,11 +51,12 @@ def test_merges_dates_and_names_that_look_like_truth(tmp_path):
     ("text", "cause"),
     [
         ("cameras:\n  ir: {z_m: 1}\n  ir: {z_m: 2}", "ir is given twice; see line 3"),
+        ("cameras:\n\tir: {}", "line 2, column 1: '\\tir: {}'"),
         ("cameras: {ir: {z_m: 1, z_m: 2}}", "z_m is given twice"),
         ("cameras: {ir: }\nimu.topic: /a\nimu: {topic: /b}", "imu.topic is given twice"),
         ("cameras: {ir: {yaw_deg: 4:30}}", "must be a number from -360.0 to 360.0, not '4:30'"),
     ],
 )
-def test_the_command_refuses_a_rig_that_could_be_read_two_ways(seatrack, tmp_path, text, cause):
+def test_the_command_refuses_a_rig_and_names_the_cause(seatrack, tmp_path, text, cause):
     rig = written(tmp_path, text)
     seatrack("evaluate", tmp_path, "--rig", rig, "--out", tmp_path / "out", fails=cause)

@@ -109,6 +109,11 @@ def test_a_boat_whose_waterline_is_hidden_is_no_further_than_the_nearest_water_i
         )
 
 
+def test_a_boat_that_fills_the_picture_and_hides_the_horizon_keeps_a_range_with_no_imu():
+    (contact,) = seen(fusion({"ir": {"height": 400}}, sway_deg=3), Boxes.of([0, 0, 1000, 400], 1))
+    assert (contact.range.metres, contact.range.at_most) == (pytest.approx(50, abs=0.05), True)
+
+
 def test_a_camera_that_sees_the_waterline_outranks_one_that_does_not():
     fused = fusion({"ir": {"height": 90}, "vis": {}})
     seen(fused, Boxes.of([480, 70, 40, 20], 1))

@@ -1,9 +1,11 @@
 """Reading a rig file."""
 
+from argparse import Namespace
 from pathlib import Path
 
 import pytest
 
+from seatrack_ros.cli.options import settings_from
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.geometry.rig import load_rig
 
@@ -24,6 +26,15 @@ def test_a_wrong_rig_file_names_the_key_and_the_reason(tmp_path, text, cause):
     (tmp_path / "rig.yaml").write_text(text)
     with pytest.raises(InputError, match=cause):
         load_rig(tmp_path / "rig.yaml")
+
+
+def test_a_command_takes_its_cameras_roll_from_the_rig(tmp_path):
+    rig = tmp_path / "rig.yaml"
+    rig.write_text("cameras: {mast: {roll_deg: 180}, ir_bow: {roll_deg: 90}, ir_aft: }")
+    options = Namespace(config=None, set=[f"input.rig={rig}"], band=None, model=None)
+    assert abs(settings_from(options, {"band": "vis"}).input.roll_deg) == 180
+    with pytest.raises(InputError, match="ir_bow and ir_aft different ways up"):
+        settings_from(options, {"band": "ir"})
 
 
 def test_the_shipped_rig_files_load():
