@@ -41,7 +41,7 @@ class TestLive(unittest.TestCase):
         def trackers():
             return [event for event in started if "tracker" in event.process_name]
 
-        spin_until(lambda: commands and commands[-1].position[0] < -0.03)
+        spin_until(lambda: commands and commands[-1].position[0] < -0.2)
         os.kill(trackers()[0].pid, signal.SIGKILL)
         spin_until(lambda: len(trackers()) == 2)
         answers.clear()
