@@ -10,6 +10,8 @@
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
+  <exec_depend>ffmpeg_image_transport_msgs</exec_depend>
+  <exec_depend>foxglove_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
@@ -25,11 +27,13 @@
   <exec_depend>vision_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
+  <!-- av and mcap have no rosdep key; docs/setup.md installs them with pip. -->
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-onnxruntime-pip</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-pynmea2</exec_depend>
   <exec_depend>python3-rich</exec_depend>
   <exec_depend>python3-rosbags-pip</exec_depend>

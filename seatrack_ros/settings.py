@@ -115,7 +115,7 @@ class MaskSettings:
 class InputSettings:
     transport: str = setting(
         "auto",
-        "Read `image_raw`, or `image_raw/compressed`. `auto` takes raw where both exist.",
+        "Read `image_raw`, or a compressed transport of it. `auto` takes raw where both exist.",
         choices=("auto", "raw", "compressed"),
     )
     reliability: str = setting(
