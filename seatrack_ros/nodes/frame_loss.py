@@ -11,6 +11,7 @@ class LossCounter:
 
     def __init__(self) -> None:
         self.lost = 0
+        self.first_number: int | None = None  # of the first message seen; 0 if it had none
         self._publishers: list[bytes] = []
         self._last_number: int | None = None
         self._by_events = 0
@@ -37,6 +38,8 @@ class LossCounter:
         return bool(number and self._last_number and number > self._last_number + 1)
 
     def on_number(self, number: int | None) -> None:
+        if self.first_number is None:
+            self.first_number = number or 0
         if number and self._last_number and self.skips(number):
             self._by_numbers += number - self._last_number - 1
             self._total()
