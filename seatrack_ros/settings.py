@@ -218,7 +218,9 @@ class PlayerSettings:
 @dataclass(frozen=True)
 class EvaluatorSettings:
     out: str = setting("out/report", "Folder for the report.", fixed=True)
-    labels: str = setting("", "A MOTChallenge or VOT file. Empty: `ground_truth`.", fixed=True)
+    labels: str = setting(
+        "", "A MOTChallenge, VOT or CVAT video file. Empty: `ground_truth`.", fixed=True
+    )
     image_topic: str = setting("image_raw", "The camera's topic.", fixed=True)
     video: bool = setting(False, "Also record `debug_image` as `annotated.mp4`.", fixed=True)
     idle_s: float = setting(
