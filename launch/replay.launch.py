@@ -65,7 +65,8 @@ def nodes(context):
         f"{b}_topic": f"/{b}/image_raw" for b in bands
     }
     trackers = IncludeLaunchDescription(track, launch_arguments=fixed.items())
-    return [RegisterEventHandler(OnProcessExit(on_exit=on_exit)), trackers, *evaluators, player]
+    # What follows the trackers gets their DDS profile. Evaluators send no frames, and need none.
+    return [RegisterEventHandler(OnProcessExit(on_exit=on_exit)), *evaluators, trackers, player]
 
 
 def generate_launch_description():

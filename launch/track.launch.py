@@ -8,8 +8,10 @@ from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironmentVariable
 from launch_ros.actions import Node
 
+from seatrack_ros.nodes.dds_profile import profile_environment
+from seatrack_ros.recordings.cameras import base_topic
+
 CONFIG = get_package_share_path("seatrack_ros") / "config"
-PROFILE_KEYS = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
 ARGUMENTS = {
     "bands": ("ir,vis", "ir, vis or ir,vis"),
     "ir_topic": ("/ir/image_raw", "the thermal camera's image topic"),
@@ -29,10 +31,10 @@ def nodes(context):
     given = context.launch_configurations
     on = {name: given[name].lower() == "true" for name in ("rviz", "respawn", "use_sim_time")}
     common = {"package": "seatrack_ros", "output": "screen", "respawn_delay": 2.0}
-    clock, rig = {"use_sim_time": on["use_sim_time"]}, given["rig"]
-    # The profile names a network transport, which would undo Humble's ROS_LOCALHOST_ONLY.
-    if os.environ.get("ROS_LOCALHOST_ONLY") != "1" and not any(map(os.environ.get, PROFILE_KEYS)):
-        yield SetEnvironmentVariable(PROFILE_KEYS[0], str(CONFIG / "fastdds_large_frames.xml"))
+    clock = {"use_sim_time": on["use_sim_time"]}
+    rig = given["rig"]
+    for name, value in profile_environment(CONFIG, os.environ).items():
+        yield SetEnvironmentVariable(name, value)
     infos = []
     for band in given["bands"].replace(",", " ").split():
         if band not in ("ir", "vis"):
@@ -40,7 +42,7 @@ def nodes(context):
         if not (config := Path(given[f"{band}_config"]).expanduser()).is_file():
             raise ValueError(f"{band}_config: {config} is not a file")
         topic = "/" + given[f"{band}_topic"].lstrip("/")
-        info = topic.removesuffix("/compressed").rpartition("/")[0] + "/camera_info"
+        info = base_topic(topic).rpartition("/")[0] + "/camera_info"
         infos.append((f"/{band}/camera_info", info))
         chosen = {"band": band, "method": given["method"], "input.rig": rig}
         yield Node(

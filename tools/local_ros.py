@@ -11,19 +11,20 @@ from typing import Any
 
 import yaml
 
-_PROFILE = Path(__file__).parents[1] / "config" / "fastdds_large_frames.xml"
+from seatrack_ros.nodes.dds_profile import NEW_VARIABLE, OLD_VARIABLE, profile_environment
+
+_CONFIG = Path(__file__).parents[1] / "config"
 
 
 def keep_ros_on_this_host() -> None:
     """Call before rclpy starts. Nodes started afterwards inherit it."""
     os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)
-    os.environ.pop("FASTRTPS_DEFAULT_PROFILES_FILE", None)
-    os.environ.pop("ROS_STATIC_PEERS", None)
+    for name in (OLD_VARIABLE, NEW_VARIABLE, "ROS_STATIC_PEERS"):
+        os.environ.pop(name, None)
     os.environ["ROS_DOMAIN_ID"] = str(random.SystemRandom().randint(20, 100))
     if os.environ.get("ROS_DISTRO") == "humble":
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
-    else:
-        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(_PROFILE)
+    os.environ.update(profile_environment(_CONFIG, os.environ))
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 
 
@@ -37,8 +38,10 @@ class NodeProcess:
         prefix: tuple[str, ...] = (),
     ) -> None:
         """`prefix` is a command that runs the node, such as `ip netns exec NAME`."""
-        self.name, self._folder = name, tempfile.TemporaryDirectory()
-        file, self._log = Path(self._folder.name, "parameters.yaml"), Path(self._folder.name, "log")
+        self.name = name
+        self._folder = tempfile.TemporaryDirectory()
+        self._log = Path(self._folder.name, "log")
+        file = Path(self._folder.name, "parameters.yaml")
         plain = {k: str(v) if isinstance(v, Path) else v for k, v in parameters.items()}
         file.write_text(
             yaml.safe_dump({"/**": {"ros__parameters": {"use_sim_time": False, **plain}}})

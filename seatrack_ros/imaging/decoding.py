@@ -1,4 +1,4 @@
-"""sensor_msgs images to arrays and back, for rclpy and bag messages alike."""
+"""sensor_msgs images to arrays, for rclpy and bag messages alike."""
 
 import gzip
 import re
@@ -15,7 +15,7 @@ import zstandard
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import BadFrame
 from seatrack_ros.imaging.picture_files import decode_as_stored, decode_file
-from seatrack_ros.imaging.pixels import GREY_ENCODINGS, check_size, standardised
+from seatrack_ros.imaging.pixels import check_size, standardised
 from seatrack_ros.imaging.video_packets import Picture
 
 # encoding: sample type, channels, conversion to BGR
@@ -60,17 +60,6 @@ def decode_message(message: Any) -> Array:
     if hasattr(message, "encoding"):
         return _decode_raw(message)
     return _decode_compressed(bytes(message.data), message.format)
-
-
-def image_fields(image: Array) -> dict[str, Any]:
-    """The fields of an Image message, less header and data, for a decoded image."""
-    return {
-        "height": image.shape[0],
-        "width": image.shape[1],
-        "encoding": "bgr8" if image.ndim == 3 else GREY_ENCODINGS[image.dtype.name],
-        "is_bigendian": 0,
-        "step": image[0].nbytes,
-    }
 
 
 def _decode_compressed(data: bytes, format_text: str) -> Array:

@@ -98,12 +98,10 @@ def _header(stream: IO[bytes]) -> Image.Image | None:
     Image.init()
     start = stream.read(16)
     stream.seek(0)
-    for name in _FORMATS:
-        reader, accepts = Image.OPEN[name]
-        if accepts and accepts(start) is True:
-            # OpenCV may yet read what Pillow cannot.
-            with suppress(Exception), warnings.catch_warnings():
-                warnings.simplefilter("ignore")
+    with suppress(Exception), warnings.catch_warnings():  # OpenCV may yet read what Pillow cannot.
+        warnings.simplefilter("ignore")
+        for reader, accepts in (Image.OPEN[name] for name in _FORMATS):
+            if accepts and accepts(start) is True:
                 return reader(stream, "")
     return None
 

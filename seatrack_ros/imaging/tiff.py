@@ -1,15 +1,13 @@
-"""Finding the pages of a TIFF. Pillow parses the tags; it cannot decode every depth."""
+"""Finding the pages of a TIFF. Humble's Pillow cannot, if it is a BigTIFF."""
 
 import struct
-import warnings
 from typing import IO, NamedTuple
-
-from PIL.TiffImagePlugin import IMAGELENGTH, IMAGEWIDTH, ImageFileDirectory_v2
 
 TIFF_MAGICS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _BIG_TIFF = b"+"
-_SUBFILE_TYPE = 254
+_SUBFILE_TYPE, _WIDTH, _HEIGHT = 254, 256, 257  # tags
 _THUMBNAIL_OR_MASK = 0b101
+_INTEGERS = {3: "H", 4: "I", 16: "Q"}  # by a tag's type
 
 
 class TiffPage(NamedTuple):
@@ -18,25 +16,31 @@ class TiffPage(NamedTuple):
 
 
 def tiff_pages(file: IO[bytes], most: float = float("inf")) -> list[TiffPage]:
-    start = file.read(16)
-    big = _BIG_TIFF in start[:4]
-    lead = start[: 8 if big else 4]
-    pointer = struct.Struct(("<" if start.startswith(b"II") else ">") + ("Q" if big else "I"))
+    magic = file.read(4)
+    order = "<" if magic.startswith(b"II") else ">"
+    big = _BIG_TIFF in magic
+    lead = magic + file.read(4) if big else magic
+    pointer, count, entry = (
+        struct.Struct(order + layout)
+        for layout in (("Q", "Q", "HHQ8s") if big else ("I", "H", "HHI4s"))
+    )
     pages: list[TiffPage] = []
     seen = {0}  # 0 ends the chain, which may also be broken into a loop.
     try:
-        (offset,) = pointer.unpack_from(start, len(lead))
+        (offset,) = pointer.unpack(file.read(pointer.size))
         while offset not in seen and len(pages) < most:
             seen.add(offset)
-            header = lead + pointer.pack(offset)
-            tags = ImageFileDirectory_v2(header)
             file.seek(offset)
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                tags.load(file)
-                if not tags.get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
-                    pages.append(TiffPage((int(tags[IMAGEWIDTH]), int(tags[IMAGELENGTH])), header))
-            offset = tags.next
-    except (KeyError, OSError, OverflowError, SyntaxError, TypeError, ValueError, struct.error):
+            (entries,) = count.unpack(file.read(count.size))
+            rows = (entry.unpack(file.read(entry.size)) for _ in range(entries))
+            tags = {
+                tag: struct.unpack_from(order + _INTEGERS[kind], value)[0]
+                for tag, kind, _, value in rows
+                if tag in (_SUBFILE_TYPE, _WIDTH, _HEIGHT)
+            }
+            if not tags.get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
+                pages.append(TiffPage((tags[_WIDTH], tags[_HEIGHT]), lead + pointer.pack(offset)))
+            (offset,) = pointer.unpack(file.read(pointer.size))
+    except (KeyError, OSError, OverflowError, ValueError, struct.error):
         pages.append(TiffPage(None, b""))
     return pages or [TiffPage(None, b"")]

@@ -14,7 +14,8 @@ from rclpy.subscription import Subscription
 from seatrack_ros.core.errors import BadFrame
 from seatrack_ros.nodes.base import WALL_CLOCK, message_class, messages
 from seatrack_ros.nodes.frame_loss import LossCounter
-from seatrack_ros.recordings.cameras import CAMERA_TYPES, CameraMessages, base_topic, transports_of
+from seatrack_ros.recordings.camera_messages import CAMERA_TYPES, CameraMessages
+from seatrack_ros.recordings.cameras import base_topic, transports_of
 from seatrack_ros.recordings.messages import COMPRESSED_IMAGE, IMAGE, OUR_PICTURES
 from seatrack_ros.settings import InputSettings
 
@@ -69,6 +70,11 @@ class CameraLink:
     def lost(self) -> int:
         """Frames that were published and never came. Each is known once a later one has come."""
         return self._loss.lost
+
+    @property
+    def sent_earlier(self) -> int:
+        """Frames published before the first that came, where the middleware numbers them."""
+        return (self._loss.first_number or 1) - 1
 
     @property
     def publishers(self) -> list[str]:

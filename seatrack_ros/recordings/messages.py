@@ -8,7 +8,7 @@ import numpy as np
 
 from seatrack_ros.core.boxes import MAX_COORDINATE, NO_ID, NO_KIND, Array, Boxes, around, centres
 from seatrack_ros.core.stream_time import NANOSECONDS
-from seatrack_ros.imaging.decoding import image_fields
+from seatrack_ros.imaging.pixels import image_fields
 
 IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
@@ -160,7 +160,11 @@ class Messages:
         """For a rectified picture that is to pass as a raw one: its P serves as K."""
         copy = self.copied_camera_info(header, info)
         if copy.p[0]:
-            copy.k = np.reshape(copy.p, (3, 4))[:, :3].ravel()
+            matrix = np.array(copy.p, float).reshape(3, 4)[:, :3]
+            axis = matrix @ np.reshape(copy.r, (3, 3))[:, 2]
+            if axis[2] > 0:  # R turns a stereo pair's pictures a little, which moves the centre.
+                matrix[:, 2] = axis / axis[2]
+            copy.k = matrix.ravel()
         copy.d = self._pack(np.zeros(5))
         copy.distortion_model = "plumb_bob"
         return copy

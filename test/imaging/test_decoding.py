@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from pictures import in_every_encoding, raw, sea8
 
 from seatrack_ros.core.errors import BadFrame
-from seatrack_ros.imaging.decoding import decode_message, image_fields
+from seatrack_ros.imaging.decoding import decode_message
+from seatrack_ros.imaging.pixels import image_fields
 from seatrack_ros.imaging.tone import ToneMapper
 
 LAYOUTS = {
