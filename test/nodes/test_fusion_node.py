@@ -10,7 +10,7 @@ import pytest
 import yaml
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import Point32, PolygonStamped
-from rclpy.qos import qos_profile_sensor_data
+from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from rclpy.serialization import serialize_message
 from rigs import HORIZON_ROW, LENS, boat, turn
 from sensor_msgs.msg import CameraInfo, Imu, JointState
@@ -61,6 +61,17 @@ class Source:
         self.probe.create_publisher(CameraInfo, f"/{self.name}/camera_info", LATCHED).publish(info)
         return self
 
+    def zoom_out_later(self):
+        """The newest calibration is not that of the frames."""
+        both = QoSProfile(depth=2, durability=LATCHED.durability)
+        infos = self.probe.create_publisher(CameraInfo, f"/{self.name}/camera_info", both)
+        for later_s, focal in ((0, 2000), (1000, 1000)):
+            info = messages.camera_info(now(self.probe), (1000, 800), K, "plumb_bob", ())
+            info.header.stamp.sec += later_s
+            info.k[[0, 4]] = focal
+            infos.publish(info)
+        return self
+
     def send(self):
         line = PolygonStamped(header=(header := now(self.probe)))
         line.polygon.points = [Point32(x=float(x), y=float(y), z=1.0) for x, y in self.horizon]
@@ -83,6 +94,7 @@ def test_bearings_and_ranges_from_cameras_as_integrators_bring_them(probe, start
           linked: {{link: camera_link, {lens}}}
           panned: {{on_head: true, {lens}}}
           inverted: {{roll_deg: 180, yaw_deg: -020, {lens}}}
+          zoomed: {{yaw_deg: -060}}
           near: {{yaw_deg: 120, {lens}}}
         """
     )
@@ -107,6 +119,7 @@ def test_bearings_and_ranges_from_cameras_as_integrators_bring_them(probe, start
             Boxes.of([490, 350, 20, 10], 1),
             horizon=[(900, 800 - HORIZON_ROW), (700, 800 - HORIZON_ROW)],
         ),
+        Source(probe, "zoomed", boat(500, 500)).zoom_out_later(),
         Source(probe, "near", boat(500, 800, 400)),
     ]
     wanted = {  # The bow is at 20° magnetic, and so 30° true.
@@ -116,6 +129,7 @@ def test_bearings_and_ranges_from_cameras_as_integrators_bring_them(probe, start
         "linked": (120, 200),
         "panned": (160, 200),
         "inverted": (50, 200),
+        "zoomed": (90, 200),
         "near": (270, 25),
     }
     imu, joints = (
@@ -155,7 +169,7 @@ def test_bearings_and_ranges_from_cameras_as_integrators_bring_them(probe, start
             sentence = pynmea2.parse(plotter.recv(99, socket.MSG_DONTWAIT).decode(), check=True)
             last_word[sentence.target_number] = sentence.status
     assert (min(last_word), set(last_word.values())) == (70, {"L"})
-    assert len(last_word) >= 6
+    assert len(last_word) >= 7
 
 
 def test_what_is_not_watched_never_looks_clear(probe, start, tmp_path):
