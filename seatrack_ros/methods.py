@@ -1,13 +1,18 @@
 """The Detector and the Tracker of each `method`, put together from the settings."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 from seatrack_ros.bof.paper import PaperTracker, paper_vocabulary
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.detections import Detections
 from seatrack_ros.detection.detector import Detector, NoDetector
 from seatrack_ros.detection.guided import GuidedDetector, load_words
+from seatrack_ros.detection.occasional import LateBoxesDetector, OwnModelDetector
+from seatrack_ros.detection.outside import OutsideDetector
+from seatrack_ros.detection.own_model import OwnModel
 from seatrack_ros.detection.paper_detector import PaperDetector
+from seatrack_ros.detection.side_by_side import SideBySide
 from seatrack_ros.following.followers import new_bridge
 from seatrack_ros.settings import Settings
 from seatrack_ros.tracking.identities import Reidentifier
@@ -47,7 +52,10 @@ class GuidedMethod(Method):
         self._own_tracker = MultiTargetTracker(
             settings.tracking, settings.guided.min_score, ids, self._reidentifier, new_bridge
         )
-        super().__init__(detector or self._own_detector, tracker or self._own_tracker)
+        self._own_settings = settings.own
+        super().__init__(
+            _chosen_detector(settings, self._own_detector, detector), tracker or self._own_tracker
+        )
         self.measures_motion = settings.tracking.camera_motion
         self.skips_repeats = detector is None  # Another program may say more of the same picture.
 
@@ -55,13 +63,22 @@ class GuidedMethod(Method):
         return self._words.weighed(grey, detections, self._reidentifier.looks_a_frame)
 
     def retune(self, settings: Settings) -> bool:
-        if not self._own_detector.retune(settings.guided):
+        if settings.own != self._own_settings or not self._own_detector.retune(settings.guided):
             return False
         self._reidentifier.looks_a_frame = settings.guided.sift_windows
         self._own_tracker.settings = settings.tracking
         self._own_tracker.min_score = settings.guided.min_score
         self.measures_motion = settings.tracking.camera_motion
         return True
+
+
+def _chosen_detector(settings: Settings, ours: Detector, given: Detector | None) -> Detector:
+    if isinstance(given, OutsideDetector) and not settings.input.wait_for_boxes:
+        given = LateBoxesDetector(given)
+    others = [given] if given else []
+    if settings.own.model:
+        others.append(OwnModelDetector(OwnModel(settings.own, settings.guided), settings.own))
+    return reduce(SideBySide, [ours, *others] if settings.own.beside or not others else others)
 
 
 def new_method(

@@ -23,3 +23,4 @@ class Detections:
     horizon: Horizon | None = None
     keypoints: Keypoints = field(default_factory=Keypoints)  # those that the scores rest on
     expected_horizon: Horizon | None = None  # the last one, moved with the camera
+    water: Array | None = None  # how likely it is, from 0 to 1, on a coarse grid over the frame

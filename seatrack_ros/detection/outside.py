@@ -23,6 +23,9 @@ class OutsideDetector:
         others = [entry for entry in self._given.items() if entry[0] != stamp_ns]
         self._given = dict([*others[-_KEPT_STAMPS:], (stamp_ns, boxes)])
 
+    def has(self, stamp_ns: int) -> bool:
+        return stamp_ns in self._given
+
     def detect(self, step: Step, expected: Expected) -> Detections:
         return self.detect_still(step)
 
