@@ -89,13 +89,17 @@ def training_pool(data: Path, name: str) -> Pool:
 
 
 def _use_mask(example: Example, water: np.ndarray) -> None:
-    """The shore is one ignore region, as boats lie along it. Well above the water it is land."""
     example.water = water * np.uint8(255)
-    is_shore = example.ignored[:, 2] > 64
+    example.ignored = along_the_waterline(example.ignored, water)
+
+
+def along_the_waterline(ignored: np.ndarray, water: np.ndarray) -> np.ndarray:
+    """The shore is one ignore region, as boats lie along it. Well above the water it is land."""
+    is_shore = ignored[:, 2] > 64
     strips = []
-    for x, y, width, height in example.ignored[is_shore].astype(int):
+    for x, y, width, height in ignored[is_shore].astype(int):
         for left in range(x, x + width, 16):
             wet = np.flatnonzero(water[:, left : left + 16].any(axis=1))
             top = max(y, wet[0] - 12) if len(wet) else y
             strips.append([left, top, 16, max(y + height - top, 1)])
-    example.ignored = np.vstack([example.ignored[~is_shore], np.reshape(strips, (-1, 4))])
+    return np.vstack([ignored[~is_shore], np.reshape(strips, (-1, 4))])

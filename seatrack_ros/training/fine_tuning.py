@@ -76,7 +76,10 @@ def _figures(settings: Settings, examples: list[Example]) -> Figures:
     for example in tqdm(examples, "scoring", leave=False, disable=None):
         frames.append((pipeline.detect(example.image, 0).tracks, example.targets, example.ignored))
     verdicts = np.concatenate(
-        [judge(found[found.scores >= settings.guided.min_score], *rest) for found, *rest in frames]
+        [
+            judge(found[found.scores >= settings.guided.min_score], truth, ignored)
+            for found, truth, ignored in frames
+        ]
     )
     return {
         "frames": len(frames),

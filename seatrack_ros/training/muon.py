@@ -19,11 +19,15 @@ class Muon:
                 momentum.lerp_(weight.grad, 0.08)
                 step = _orthogonalised(weight.grad.lerp(momentum, 0.92).flatten(1))
                 size = 0.2 * max(step.shape) ** 0.5  # makes a step as long as AdamW's
-                weight.mul_(1 - rate * self._decay).sub_(step.view(weight.shape), alpha=rate * size)
+                weight.mul_(1 - rate * self._decay).sub_(
+                    step.reshape(weight.shape), alpha=rate * size
+                )
 
 
 def _orthogonalised(matrix: Tensor) -> Tensor:
     """Five Newton-Schulz steps."""
+    if len(matrix) > matrix.shape[1]:  # The same answer, from a far smaller Gram matrix.
+        return _orthogonalised(matrix.T).T
     matrix = matrix / (matrix.norm() + 1e-7)
     for _ in range(5):
         gram = matrix @ matrix.T

@@ -1,0 +1,1 @@
+"""Making the shipped overview network from public footage."""

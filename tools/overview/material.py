@@ -1,0 +1,83 @@
+"""From footage to the cleaned, labelled sets that training draws from."""
+
+import pickle
+from pathlib import Path
+
+import numpy as np
+from sklearn.decomposition import PCA
+
+from seatrack_ros.training.overview.canvases import FEATURES
+from seatrack_ros.training.overview.pictures import PictureSet, picture_of
+from seatrack_ros.training.stills import synthetic_stills, wide_stills
+from tools.overview import cleaning
+from tools.overview.describing import Described, described
+from tools.overview.sets import UNLABELLED, USES, WITH_KINDS, part_of
+from tools.overview.surfaces import label_surfaces
+
+_SYNTHETIC_STILLS, _SYNTHETIC_WEIGHT = 250, 2.5  # of each of the two sorts
+_FIXED_CAMERA_SET = "vis/split_harbour"  # Its pictures all match each other, by their shore.
+
+
+def training_sets(data: Path, work: Path) -> list[PictureSet]:
+    file = work / "training.sets"
+    if not file.exists():
+        with (partial := file.with_suffix(".partial")).open("wb") as stream:
+            pickle.dump(_real_sets(data, work) + _synthetic_sets(), stream, protocol=5)
+        partial.rename(file)
+    with file.open("rb") as stream:
+        return pickle.load(stream)
+
+
+def _real_sets(data: Path, work: Path) -> list[PictureSet]:
+    sets, kept_back = {}, []
+    for name in USES:
+        items = described(data, name, work)
+        sets[name] = [item for item in items if part_of(name, item.index) == "training"]
+        if name != _FIXED_CAMERA_SET:
+            kept_back += [item for item in items if part_of(name, item.index) != "training"]
+    label_surfaces(data, sets)
+    _drop_unfit(sets, kept_back)
+    for name, items in sets.items():
+        for item in items:
+            (cleaning.take_teachers_boats if name in UNLABELLED else cleaning.ignore_unboxed_boats)(
+                item
+            )
+    _add_features([item for items in sets.values() for item in items])
+    return [
+        PictureSet([item.picture for item in items], USES[name].weight, USES[name].stretch)
+        for name, items in sets.items()
+    ]
+
+
+def _drop_unfit(sets: dict[str, list[Described]], kept_back: list[Described]) -> None:
+    from_the_web = [item for name in (*WITH_KINDS, "vis/ship_portraits") for item in sets[name]]
+    copies = cleaning.copies_of(kept_back, from_the_web)
+    unfit = {
+        "copies of kept-back pictures": [from_the_web[index] for index in copies],
+        "drawings": list(filter(cleaning.is_drawing, sets["vis/web_boats"])),
+        "upside down": list(filter(cleaning.is_upside_down, sets["vis/ships_close"])),
+    }
+    dropped = {id(item) for items in unfit.values() for item in items}
+    print("left out:", ", ".join(f"{len(items)} {why}" for why, items in unfit.items()))
+    for name, items in sets.items():
+        sets[name] = [item for item in items if id(item) not in dropped]
+        print(f"{name}: {len(sets[name])} pictures", flush=True)
+
+
+def _add_features(items: list[Described]) -> None:
+    """The teacher's patches along their main axes, half whitened so that the first do not rule."""
+    rng = np.random.default_rng(0)
+    rows = [item.patches.reshape(-1, item.patches.shape[2]) for item in items]
+    axes = PCA(FEATURES).fit(np.vstack([rng.choice(own, 12) for own in rows]).astype(np.float32))
+    for item, own in zip(items, rows, strict=True):
+        features = axes.transform(own.astype(np.float32)) / axes.explained_variance_**0.25
+        item.picture.features = features.reshape(*item.patches.shape[:2], -1).astype(np.float16)
+
+
+def _synthetic_sets() -> list[PictureSet]:
+    return [
+        PictureSet(
+            [picture_of(example) for example in stills(_SYNTHETIC_STILLS)], _SYNTHETIC_WEIGHT
+        )
+        for stills in (synthetic_stills, wide_stills)
+    ]
