@@ -89,7 +89,7 @@ class CameraLink:
             return ""
         chosen = self._choice.topic
         if self._message_at > max(self._frame_at, now - _QUIET_S):
-            return f"no frames on {chosen}: video packets come, but no key frame"
+            return f"no frames on {chosen}: video packets come, but no key frame that decodes"
         if self._cameras_on(chosen):
             hint = "" if self._choice.reliable else "; large frames may all be lost in transport"
             return f"no frames on {chosen}, though it has a publisher{hint}"
@@ -192,9 +192,9 @@ class CameraLink:
         self._interrupted = False
         try:
             pictures += self._camera.feed(_unpack(serialised, message_type))
-        except BadFrame:
-            self._camera.drain()
-            return [partial(_unpack, serialised, message_type)]  # raises where it is counted
+        except Exception as error:  # It is raised again where bad frames are counted.
+            self._interrupted = True
+            return [partial(_raise, error)]
         return [
             partial(_itself, picture)
             for picture in pictures
@@ -213,6 +213,10 @@ def _unpack(serialised: bytes, message_type: str) -> Any:
         return deserialize_message(serialised, message_class(message_type))
     except (RuntimeError, UnicodeError) as error:
         raise BadFrame(f"the message is not a valid {message_type}") from error
+
+
+def _raise(error: Exception) -> None:
+    raise error
 
 
 def _itself(picture: Any) -> Any:

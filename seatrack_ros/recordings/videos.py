@@ -77,7 +77,9 @@ class Video(Recording):
         return av.open(str(self.path.resolve()), options=options, metadata_errors="replace")
 
     def _refusal(self) -> InputError:
-        return InputError(f"{self.path} is not a video, bag or image that can be read")
+        needs_its_end = self.path.suffix.lower() in (".mp4", ".mov")
+        hint = "; one that was cut off has lost its index" if needs_its_end else ""
+        return InputError(f"{self.path} is not a video, bag or image that can be read{hint}")
 
     def _choose(self, container: Any, number: str) -> Any:
         videos = {
@@ -114,7 +116,13 @@ class Video(Recording):
         if not self.count:
             times = [packet.pts for packet in _packets(container, video) if packet is not None]
             self.count = len(times)
-            if times and None not in times and (span := max(times) - min(times)):
+            may_restart = container.format.flags & av.format.Flags.ts_discont.value
+            if (
+                times
+                and None not in times
+                and not may_restart
+                and (span := max(times) - min(times))
+            ):
                 measured = (self.count - 1) / (span * video.time_base)
                 rate = rate if abs(rate / measured - 1) < _SAME_RATE else measured
         if not self.count:

@@ -10,12 +10,24 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 from pictures import raw, texture
-from recorded import boat_frames, build, frames_with_boat, packet_message, time_of, write_mcap
+from recorded import (
+    boat_frames,
+    build,
+    frames_with_boat,
+    mark_of,
+    marked,
+    packet_message,
+    packets,
+    time_of,
+    write_mcap,
+)
 
 from seatrack_ros.core.errors import BadFrame
 from seatrack_ros.imaging.decoding import decode_message
+from seatrack_ros.imaging.video_packets import PacketDecoder
 
 COLOUR = np.dstack([texture(seed, (48, 64), grain=16) for seed in range(3)])
+VIDEO = packets([marked(index) for index in range(30)])
 
 
 def png(image):
@@ -91,6 +103,20 @@ def test_damaged_bytes_give_a_picture_or_a_refusal(format_text, suffix, changes,
         assert decode_message(compressed(format_text, data[:length])).ndim in (2, 3)
     except BadFrame as refusal:
         assert "\n" not in str(refusal)
+
+
+@given(st.lists(st.tuples(st.integers(0, 19), st.integers(0, 999), st.binary(max_size=6))))
+def test_damaged_packets_never_stop_a_video_from_its_next_key_frame(changes):
+    coded = [bytearray(data) for _, data in VIDEO]
+    for packet, place, junk in changes:
+        place %= len(coded[packet]) + 1
+        coded[packet][place : place + 6] = junk
+    decoder = PacketDecoder("h264")
+    pictures = [p for index, data in enumerate(coded) for p in decoder.feed(index, bytes(data))]
+    pictures += decoder.drain()
+    headers = [picture.header for picture in pictures]
+    assert len(set(headers)) == len(headers)
+    assert [mark_of(p.load()) for p in pictures if p.header >= 20] == list(range(20, 30))
 
 
 def test_a_command_finds_the_boat_in_nv24_and_in_a_compressed_mosaic(seatrack, tmp_path):

@@ -16,6 +16,7 @@ import yaml
 import zstandard
 
 from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.recordings.folders import natural_order
 from seatrack_ros.recordings.recording import log
 from seatrack_ros.recordings.storage.mcap_file import McapFile
@@ -37,7 +38,7 @@ class Parts:
     def __init__(self, bag: Path) -> None:
         self._bag = bag
         self._runs: list[list[Part] | None] = []  # of parts that overlap; None for a gap
-        self._damaged_ns: set[int] = set()
+        self._warned_of_damage = False
         self.counts: Counter[Channel] = Counter()
         self.duration_ns = 0
         files = _files_of(bag) if bag.is_dir() else {bag.name: bag}
@@ -59,22 +60,19 @@ class Parts:
                 yield Stored(time_ns, None)
                 continue
             streams = [part.messages(channels) for part in run]
-            warned = bool(self._damaged_ns)
             for stored in heapq.merge(*streams, key=lambda stored: stored.time_ns):
                 time_ns = stored.time_ns
-                if stored.channel is None:
-                    self._damaged_ns.add(time_ns)
-                    if not warned:
-                        warned = True
-                        self._warn_of_damage(time_ns)
+                if stored.channel is None and not self._warned_of_damage:
+                    self._warn_of_damage(time_ns)
                 yield _decompressed(stored)
 
     def _warn_of_damage(self, time_ns: int) -> None:
-        start_ns = min(part.start_ns for run in self._runs for part in run or ())
+        self._warned_of_damage = True
+        start_ns = min(p.start_ns for run in self._runs for p in run or () if p.counts.total())
         log.warning(
             "%s is damaged, first at %.1f s; all that is whole is read, and numbered on",
             self._bag,
-            (time_ns - start_ns) / 1e9,
+            (time_ns - start_ns) / NANOSECONDS,
         )
 
     def _add(self, file: Path) -> str:

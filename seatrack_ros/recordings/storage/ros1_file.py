@@ -11,6 +11,7 @@ from typing import IO
 import lz4.frame
 from rosbags.rosbag1 import Reader
 
+from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.recordings.storage.blocks import BlockFile
 from seatrack_ros.recordings.storage.part import Channel, Part, Stored, ros2_name
 
@@ -85,7 +86,9 @@ class _Unindexed(BlockFile):
             return found
         if fields[b"op"] == _MESSAGE:
             seconds, nanoseconds = _TIME.unpack(fields[b"time"])
-            return [Stored(seconds * 10**9 + nanoseconds, self._channels[fields[b"conn"]], data)]
+            return [
+                Stored(seconds * NANOSECONDS + nanoseconds, self._channels[fields[b"conn"]], data)
+            ]
         if fields[b"op"] == _CONNECTION:
             about = _fields(data)
             self._channels[fields[b"conn"]] = Channel(
