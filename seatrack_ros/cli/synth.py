@@ -38,7 +38,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    if options.out.is_file():
+    if options.out.exists() and not options.out.is_dir():
         raise InputError(f"{options.out} is a file; name a new folder")
     if options.scene == "paper":
         scene = paper_scene(options.seed)

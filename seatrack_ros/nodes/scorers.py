@@ -26,7 +26,9 @@ from seatrack_ros.nodes.camera_link import CameraLink, Unpack
 from seatrack_ros.nodes.contact_messages import read_members
 from seatrack_ros.nodes.health_messages import read_health
 from seatrack_ros.outputs.overwriting import rig_files
+from seatrack_ros.recordings.labels import Labels
 from seatrack_ros.recordings.messages import read_detections, stamp_ns, stamp_s
+from seatrack_ros.recordings.sources import open_source
 from seatrack_ros.recordings.truth import read_labels
 from seatrack_ros.settings import EvaluatorSettings, InputSettings, Settings
 
@@ -39,7 +41,7 @@ _HEALTH = QoSProfile(depth=_DEEP, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 class TrackScorer:
     def __init__(self, node: Node, settings: EvaluatorSettings) -> None:
-        labels = read_labels(Path(settings.labels).expanduser()) if settings.labels else None
+        labels = _read_labels(Path(settings.labels).expanduser()) if settings.labels else None
         following = None
         if settings.follower != "none":
             following = changed(
@@ -67,7 +69,8 @@ class TrackScorer:
         return self._live.running()
 
     def report(self, folder: Path, played: dict[str, int]) -> Figures:
-        runs, truth = self._live.finish("tracker", played.get(""), self._camera.lost)
+        dropped = self._camera.sent_earlier + self._camera.lost
+        runs, truth = self._live.finish("tracker", played.get(""), dropped)
         write_report(folder, self._camera.topic, runs, truth, self._live.samples)
         print_scores(self._camera.topic, runs)
         return runs[0].figures
@@ -145,6 +148,12 @@ class ContactScorer:
         if number := len(next(iter(self._scores.tracks.values()))):
             with suppress(BadFrame):
                 self._plans.add(number, decode_message(message))
+
+
+def _read_labels(path: Path) -> Labels:
+    """A MOTChallenge export may number its frames after its pictures, so those are consulted."""
+    pictures = path.absolute().parent.with_name("img1") if path.parent.name == "gt" else None
+    return read_labels(path, open_source(pictures) if pictures and pictures.is_dir() else None)
 
 
 def _picture_health(message: Any) -> Health:

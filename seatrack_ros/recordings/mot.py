@@ -124,11 +124,8 @@ def _on_frames(
 
 def _rows(table: Table) -> tuple[Array, Boxes]:
     header = named_columns(table, _NEEDED)
-    if not len(table):
-        ends_in_header = header is not None and header == table.headers[-1]
-        noted = noted_frames(table.path, table.comments) is not None and not table.titles
-        if table.headers and not (ends_in_header or noted):
-            raise InputError(f"{table.path} has no rows of frame,id,x,y,w,h")
+    if not len(table) and table.titles and header != table.headers[-1]:
+        raise InputError(f"{table.path} has no rows of frame,id,x,y,w,h")
     columns = column_indices(header, _NEEDED | _OPTIONAL)
     table.require(table.widths > max(columns[key] for key in _NEEDED), "expected frame,id,x,y,w,h")
     frames, ids, *box = (table.column(columns[key]) for key in _NEEDED)

@@ -11,22 +11,29 @@ from seatrack_ros.recordings.label_rows import Annotation, collected
 from seatrack_ros.recordings.labels import Labels, noted_frames
 from seatrack_ros.recordings.mot import BOX_COLUMNS, column_indices, named_columns
 from seatrack_ros.recordings.recording import Recording
-from seatrack_ros.recordings.tables import Table, read_table
+from seatrack_ros.recordings.tables import Table, is_whole, read_table
 
 _MOT_SCORE_COLUMN = 6
+_ROUNDING_PX = 2  # by which the sums of a rectangle's opposite corners may differ
 
 
 def is_vot(table: Table) -> bool:
-    """Eight values could be MOT too, whose seventh is then a score and not a corner."""
+    """Rather than MOT, which may have eight values too; but then its seventh is a score."""
+    named_so = table.path.stem.lower().startswith("groundtruth")
     widths = table.widths[table.widths > 1]
     if not len(widths):
-        return table.path.stem.lower().startswith("groundtruth")
-    if np.median(widths) == 4:
-        return True
-    if np.any(widths % 2) or widths.max() != 8 or table.words(7).any():
+        return named_so
+    if (usual := np.bincount(widths).argmax()) != 8:
+        return bool(usual == 4)
+    has_frames = any("frame" in header for header in table.headers if len(header) == 8)
+    if has_frames or table.words(_MOT_SCORE_COLUMN).all():
         return False
-    named = any("frame" in cell for header in table.headers for cell in header if len(header) == 8)
-    return not named and bool(np.any(table.column(_MOT_SCORE_COLUMN) > 1))
+    if not np.any(table.column(_MOT_SCORE_COLUMN) > 1):
+        return False
+    if named_so or not is_whole(table.column(0)[table.widths == 8]).all():
+        return True
+    x1, x2, x3, x4 = (table.column(index) for index in range(0, 8, 2))
+    return bool(np.nanmedian(np.abs(x1 + x3 - x2 - x4)) <= _ROUNDING_PX)
 
 
 def read_vot(table: Table, recording: Recording | None) -> Labels:

@@ -29,6 +29,8 @@ _IMU_ERROR_DEG = 0.05  # The simulated IMU is exact; this is a good real one.
 
 
 def write_bag(scene: Scene, frames: int, path: Path) -> None:
+    if set("?#%") & set(str(path.resolve())):  # The writer hands SQLite the path as a URI.
+        raise InputError(f"cannot write a bag to {path.resolve()}: its path holds ?, # or %")
     store = typestore()
     connections = {}
     messages = Messages(store.types.__getitem__, np.asarray)

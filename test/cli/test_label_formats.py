@@ -142,6 +142,8 @@ EXPORTS = {
     | {"annotations.xml": cvat(track({0: A, 1: B}), task="<size>2</size>")},
     "cvat mot, numbered by name": pictures("img1/{:06d}.png", [2, 3])
     | {"gt/gt.txt": mot({2: A, 3: B}, ",1,2,1"), "gt/labels.txt": "buoy\nboat\n"},
+    "mot with scores in percent": TWO_STILLS
+    | {"gt.txt": mot({1: A, 2: B}, ",90,2"), "labels.txt": "buoy\nboat\n"},
     "mot with a column of text": TWO_STILLS
     | {"gt.txt": mot({1: A, 2: B}, ",1,boat,1") + "2,5,0,0,0,0,1,boat,1\n"},
 }

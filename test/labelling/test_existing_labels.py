@@ -71,6 +71,14 @@ def test_a_coco_set_keeps_its_boxes_kinds_crowds_horizons_and_gaps(source):
         load_truth(open_source(source))
 
 
+def test_deleting_the_last_box_of_a_yolo_set_leaves_empty_sea(source):
+    (source / "labels").mkdir()
+    (source / "labels/1.txt").write_text("0 0.5 0.5 1 1")
+    session_of(source).remove(BOAT[:2])
+    labels = load_truth(open_source(source))
+    assert (labels.targets, labels.covers(5)) == ({}, True)
+
+
 def test_a_bags_truth_topic_is_the_start_and_the_edit_counts(bag, tmp_path):
     copy = shutil.copytree(bag, tmp_path / "bag")
     session_of(copy, band="ir").draw(NEW, new=True)

@@ -18,10 +18,12 @@ def test_lost_and_unwatched_frames_are_reported_and_never_shift_a_label_file(
     probe, start, tmp_path
 ):
     (labels := tmp_path / "gt.txt").write_text("3,1,1,1,4,4\n")
+    images = probe.create_publisher(Image, "/ir/image_raw", 100)
+    for _ in range(7):  # before anyone listens, as with no --delay; the truth of five comes later
+        images.publish(Image())
     by_topic = start("evaluator", "ir", {"out": tmp_path / "topic"})
     by_file = start("evaluator", "ir", {"out": tmp_path / "file", "labels": labels})
     metrics = probe.listen(DiagnosticArray, "/ir/metrics")
-    images = probe.create_publisher(Image, "/ir/image_raw", 100)
     found = probe.create_publisher(Detection2DArray, "/ir/detections", 100)
     truth = probe.create_publisher(Detection2DArray, "/ir/ground_truth", 100)
     health = probe.create_publisher(DiagnosticStatus, "/ir/health", LATCHED)
@@ -51,11 +53,11 @@ def test_lost_and_unwatched_frames_are_reported_and_never_shift_a_label_file(
 
     document = json.loads((tmp_path / "topic/scores.json").read_text())
     figures = document["methods"]["tracker"]
-    assert (figures["frames"], figures["frames_lost"], figures["right_kind"]) == (15, 5, 1)
+    assert (figures["frames"], figures["frames_lost"], figures["right_kind"]) == (15, 7, 1)
     assert figures["frames_not_watched"] == pytest.approx(7, abs=1)  # with a shutter's time before
     page = (tmp_path / "topic/report.html").read_text()
     for text in (by_topic.log, page, str(document["notes"]), by_file.log):
-        assert "5 of 20 frames never reached the evaluator" in text
+        assert "7 of 22 frames never reached the evaluator" in text
     assert "frames lost" in by_topic.log and "the lens is &lt;covered&gt;" in page
     assert not list((tmp_path / "file").iterdir())
 
