@@ -40,6 +40,14 @@ def nodes(context):
     }
     player = Node(executable="player", parameters=[playing], **common)
     judged = {band: {} for band in bands} | ({"": {"rig": given["rig"]}} if given["rig"] else {})
+    # An evaluator does not know the player's source, so it cannot spare it by itself.
+    source = Path(given["source"]).expanduser()
+    for name in judged if on["score"] and on["video"] and source.is_file() else ():
+        video = Path(given["out"], name or "fused", "annotated.mp4").expanduser()
+        if video.exists() and video.samefile(source):
+            raise RuntimeError(
+                f"{video} is the source, and would be overwritten; set another `out`"
+            )
     evaluators = [
         Node(
             executable="evaluator",
