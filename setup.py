@@ -20,7 +20,7 @@ setup(
         (f"share/{NAME}/config", glob("config/*.*")),
     ],
     install_requires=[
-        "av>=17",
+        "av>=17.1",
         "jinja2",
         "lz4",
         "matplotlib",
