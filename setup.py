@@ -29,6 +29,8 @@ setup(
         "onnxruntime>=1.16",
         "opencv-python-headless>=4.5.4",
         "pillow>=9",
+        "pyais>=2.9",
+        "pymap3d",
         "pynmea2",
         "pyyaml",
         "rich",

@@ -238,7 +238,7 @@ class EvaluatorSettings:
 @dataclass(frozen=True)
 class NmeaSettings:
     address: str = setting(
-        "", "`host:port` that gets TTM sentences by UDP. Empty: off.", fixed=True
+        "", "`host:port` that gets TTM and TLL sentences by UDP. Empty: off.", fixed=True
     )
     first_number: int = setting(
         50, "Lowest target number; leave a radar those below.", (0, 99), fixed=True
@@ -246,13 +246,42 @@ class NmeaSettings:
 
 
 @dataclass(frozen=True)
+class AisSettings:
+    address: str = setting(
+        "", "`host:port` on which AIS sentences are heard by UDP. Empty: off.", fixed=True
+    )
+
+
+@dataclass(frozen=True)
+class AlarmSettings:
+    cpa_m: float = setting(100.0, "A closest approach under this is a danger. 0: off.", (0.0, 1e4))
+    tcpa_s: float = setting(180.0, "How long before it the alarm is raised.", (1.0, 3600.0))
+    guard_m: float = setting(50.0, "Radius of the all-round guard zone. 0: none.", (0.0, 1e5))
+    raise_s: float = setting(1.0, "How long a danger lasts before it is an alarm.", (0.0, 60.0))
+    clear_s: float = setting(5.0, "How long it must be over before that clears.", (0.0, 600.0))
+
+
+@dataclass(frozen=True)
+class ObstacleSettings:
+    range_m: float = setting(500.0, "How far `obstacles` and `clear_water` reach.", (10.0, 1e4))
+    spacing_m: float = setting(2.0, "Between their points; a costmap's cell.", (0.1, 100.0))
+    ahead_s: float = setting(10.0, "An obstacle covers its way for this long.", (0.0, 120.0))
+
+
+@dataclass(frozen=True)
 class FusionSettings:
     rig: str = setting("", "The rig file.", fixed=True)
     keep_s: float = setting(3.0, "How long a contact that no camera sees is kept.", (0.0, 600.0))
+    coast_s: float = setting(
+        30.0, "The same, for a settled one that is where no camera looks.", (0.0, 600.0)
+    )
     boresight_deg: float = setting(1.0, "Largest offset between cameras to learn.", (0.0, 5.0))
     steady_deg_s: float = setting(0.1, "Bearing rate under which a bearing is steady.", (0.0, 5.0))
     plan_range_m: float = setting(2000.0, "Radius of the plan view.", (10.0, 100_000.0))
     nmea: NmeaSettings = NmeaSettings()
+    ais: AisSettings = AisSettings()
+    alarms: AlarmSettings = AlarmSettings()
+    obstacles: ObstacleSettings = ObstacleSettings()
 
 
 @dataclass(frozen=True)
@@ -301,7 +330,7 @@ class Placement:
 @dataclass(frozen=True)
 class CameraSettings(Placement):
     on_head: bool = setting(False, "It rides on the pan-tilt head.")
-    link: str = setting("", "Its link in the URDF, which then places it.")
+    link: str = setting("", "Its link in the URDF, or with no `urdf` on tf, which then places it.")
     link_axes: str = setting(
         "auto",
         "The link looks along z (`optical`) or x (`body`). `auto` goes by its name and by which "
@@ -335,6 +364,7 @@ class HeadSettings(Placement):
 @dataclass(frozen=True)
 class ImuSettings(Placement):
     topic: str = setting("", "Where its orientation comes. Empty: there is no IMU.")
+    link: str = setting("", "Its frame on tf, which then places it.")
     axes: str = setting(
         "auto",
         "Its world is east, north, up or north, east, down. `auto` takes `ned` from a `frame_id` "
@@ -356,6 +386,33 @@ class SectorSettings:
 
 
 @dataclass(frozen=True)
+class ZoneSettings:
+    range_m: float = setting(0.0, "How far it reaches.", (0.0, 1e5))
+    from_deg: float = setting(0.0, "Where it starts, clockwise from the bow.", (-360.0, 360.0))
+    to_deg: float = setting(360.0, "Where it ends, going on clockwise.", (-360.0, 360.0))
+
+
+@dataclass(frozen=True)
+class GnssSettings:
+    topic: str = setting("", "Where its NavSatFix comes. Empty: there is none.")
+    x_m: float = setting(0.0, "How far forward its antenna is.", (-500.0, 500.0))
+    y_m: float = setting(0.0, "How far to the left.", (-500.0, 500.0))
+    link: str = setting("", "The antenna's frame on tf, which then places it.")
+
+
+@dataclass(frozen=True)
+class OdometrySettings:
+    topic: str = setting("", "Where own ship's Odometry comes. Empty: there is none.")
+
+
+@dataclass(frozen=True)
+class ShoreSettings:
+    latitude_deg: float = setting(0.0, "North is positive.", (-89.9, 89.9))
+    longitude_deg: float = setting(0.0, "East is positive.", (-180.0, 180.0))
+    heading_deg: float = setting(0.0, "Of the rig's x axis, from true north.", (-360.0, 360.0))
+
+
+@dataclass(frozen=True)
 class VesselSettings:
     frame: str = setting("base_link", "The vessel's frame, and its link in the URDF.")
     urdf: str = setting("", "A URDF file, relative to the rig file.")
@@ -366,4 +423,7 @@ class VesselSettings:
         3.0, "One sigma of roll and pitch with no IMU; 0 ashore.", (0.0, 45.0)
     )
     head: HeadSettings = HeadSettings()
+    heading_error_deg: float = setting(1.0, "One sigma of the heading.", (0.0, 20.0))
     imu: ImuSettings = ImuSettings()
+    gnss: GnssSettings = GnssSettings()
+    odometry: OdometrySettings = OdometrySettings()

@@ -18,6 +18,8 @@ SECTIONS = {
     "Rig file": [s.VesselSettings()],
     "Rig file: each of `cameras`": [s.CameraSettings()],
     "Rig file: each of `blind_sectors`": [s.SectorSettings()],
+    "Rig file: each of `guard_zones`": [s.ZoneSettings()],
+    "Rig file: `shore`": [s.ShoreSettings()],
 }
 
 

@@ -18,10 +18,14 @@ from seatrack_ros.nodes.base import messages, status
 from seatrack_ros.nodes.health_messages import health_message
 from seatrack_ros.outputs.plan import Shape
 from seatrack_ros.recordings.messages import TARGET_CLASS
-from seatrack_ros.world.snapshot import ContactReport, Snapshot
+from seatrack_ros.world.snapshot import ContactReport, OwnReport, Snapshot
 
 PLAN_FRAME = "seatrack_plan"
 _UNKNOWN = "unknown"
+_MOTION_KEYS = (
+    *("speed_m_s", "speed_error_m_s", "course_deg", "course_error_deg"),
+    *("cpa_m", "cpa_error_m", "tcpa_s", "tcpa_error_s"),
+)
 _MARKER_LIFE_S = 2
 _TEXT_HEIGHT = 1 / 30  # in radii of the plan, as is the next
 _LINE_WIDTH = 1 / 300
@@ -62,8 +66,15 @@ def details(header: Any, snapshot: Snapshot) -> Any:
             "range_error_m": found and found.error_m,
             "range_at_most": found and str(bool(found.at_most)).lower(),
             "steady_bearing": str(contact.steady).lower(),
+            "unseen_s": contact.unseen_s,
+            **_figures(contact, _MOTION_KEYS),
+            **_place(contact),
+            "ais": contact.ais.value,
+            "mmsi": _UNKNOWN if contact.mmsi is None else f"{contact.mmsi:09d}",
+            "name": contact.name or _UNKNOWN,
+            "alarms": ",".join(contact.alarms),
         }
-        level = DiagnosticStatus.WARN if contact.steady else DiagnosticStatus.OK
+        level = DiagnosticStatus.WARN if contact.steady or contact.alarms else DiagnosticStatus.OK
         text = (
             "steady bearing, growing" if contact.steady else "seen" if contact.tracks else "unseen"
         )
@@ -71,6 +82,47 @@ def details(header: Any, snapshot: Snapshot) -> Any:
     return (
         DiagnosticArray(header=header, status=statuses) if statuses or snapshot.watching else None
     )
+
+
+def alarms(header: Any, snapshot: Snapshot) -> Any:
+    statuses = []
+    for alarm in snapshot.alarms:
+        values = {
+            "kind": alarm.kind,
+            "camera" if alarm.kind == "blind" else "contact": alarm.subject,
+            "raised_s": f"{alarm.raised_s:.3f}",
+            "acknowledged": str(alarm.acknowledged).lower(),
+        }
+        level = DiagnosticStatus.WARN if alarm.acknowledged else DiagnosticStatus.ERROR
+        statuses.append(status(alarm.name, alarm.text, values, level))
+    return DiagnosticArray(header=header, status=statuses)
+
+
+def watched_sectors(header: Any, snapshot: Snapshot) -> Any:
+    statuses = [
+        status(sector.camera, "watched", _figures(sector, ("from_deg", "sweep_deg")))
+        for sector in snapshot.watched
+    ]
+    return DiagnosticArray(header=header, status=statuses)
+
+
+def own_ship(header: Any, snapshot: Snapshot) -> Any:
+    values = {
+        **_figures(snapshot, ("heading_deg",)),
+        **_figures(snapshot.own, ("speed_m_s", "course_deg")),
+        **_place(snapshot.own),
+    }
+    return DiagnosticArray(header=header, status=[status("own_ship", "", values)])
+
+
+def _figures(report: Any, keys: tuple[str, ...]) -> dict[str, Any]:
+    return {key: _UNKNOWN if (value := getattr(report, key)) is None else value for key in keys}
+
+
+def _place(report: ContactReport | OwnReport) -> dict[str, str]:
+    """To a centimetre; the six digits of other figures would be a hundred metres."""
+    degrees = _figures(report, ("latitude_deg", "longitude_deg"))
+    return {key: value if value == _UNKNOWN else f"{value:.7f}" for key, value in degrees.items()}
 
 
 def read_members(message: Any) -> dict[int, dict[str, int]]:

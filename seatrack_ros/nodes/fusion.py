@@ -7,6 +7,8 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TransformStamped
 from sensor_msgs.msg import Image
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection3DArray
 from visualization_msgs.msg import MarkerArray
@@ -54,6 +56,12 @@ class FusionNode(BaseNode[FusionSettings]):
         ]
         self._health = self.create_publisher(DiagnosticArray, "camera_health", LATCHED)
         self._told_states: list[State] = []
+        self._alarms = self.create_publisher(DiagnosticArray, "alarms", LATCHED)
+        self._told_alarms: list[tuple[str, bool]] = []
+        self._sectors = self.create_publisher(DiagnosticArray, "watched_sectors", 10)
+        self._own_ship = self.create_publisher(DiagnosticArray, "own_ship", 10)
+        self.create_service(Trigger, "~/acknowledge", self._on_acknowledge_all)
+        self.create_subscription(String, "acknowledge", self._on_acknowledge, 10)
         self._markers = self.create_publisher(MarkerArray, "markers", 3)
         self._picture = self.create_publisher(Image, "plan_image", 3)
         self._publish_plan_frame()
@@ -78,7 +86,27 @@ class FusionNode(BaseNode[FusionSettings]):
         snapshot = self._fusion.snapshot(time.monotonic(), with_contacts)
         if [camera.health.state for camera in snapshot.cameras.values()] != self._told_states:
             self._publish_health(snapshot)
+        if [(alarm.name, alarm.acknowledged) for alarm in snapshot.alarms] != self._told_alarms:
+            self._publish_alarms(snapshot)
         return snapshot
+
+    def _publish_alarms(self, snapshot: Snapshot) -> None:
+        self._told_alarms = [(alarm.name, alarm.acknowledged) for alarm in snapshot.alarms]
+        self._alarms.publish(contact_messages.alarms(self._header(snapshot), snapshot))
+
+    def _on_acknowledge_all(self, _: Any, response: Any) -> Any:
+        names = [name for name, _ in self._told_alarms]
+        self._acknowledge(names)
+        response.success = True
+        response.message = f"acknowledged {', '.join(names)}" if names else "no alarm is raised"
+        return response
+
+    def _on_acknowledge(self, message: Any) -> None:
+        self._acknowledge([message.data])
+
+    def _acknowledge(self, names: list[str]) -> None:
+        self._fusion.alarms.acknowledge(names)
+        self._snapshot(with_contacts=False)
 
     def _publish_health(self, snapshot: Snapshot) -> None:
         self._told_states = [camera.health.state for camera in snapshot.cameras.values()]
@@ -96,6 +124,9 @@ class FusionNode(BaseNode[FusionSettings]):
         wants_markers = self._markers.get_subscription_count()
         wants_picture = self._picture.get_subscription_count()
         snapshot = self._snapshot(with_contacts=bool(wants_markers or wants_picture))
+        header = self._header(snapshot)
+        self._sectors.publish(contact_messages.watched_sectors(header, snapshot))
+        self._own_ship.publish(contact_messages.own_ship(header, snapshot))
         if not (wants_markers or wants_picture):
             return
         radius_m = self.settings.plan_range_m
@@ -109,6 +140,7 @@ class FusionNode(BaseNode[FusionSettings]):
     def _report(self) -> None:
         snapshot = self._fusion.snapshot(time.monotonic())
         self._publish_health(snapshot)
+        self._publish_alarms(snapshot)
         problems = snapshot.problems
         try:
             if self._plotter:

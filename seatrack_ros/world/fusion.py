@@ -14,9 +14,11 @@ from seatrack_ros.geometry.optics import Optics
 from seatrack_ros.geometry.state import RigState, levelling
 from seatrack_ros.geometry.view import CameraView
 from seatrack_ros.settings import FusionSettings
+from seatrack_ros.world.alarms import Alarms
 from seatrack_ros.world.association import ContactList
 from seatrack_ros.world.boresight import Boresight
 from seatrack_ros.world.reporting import bow_bearing, contact_reports
+from seatrack_ros.world.sectors import watched_sectors
 from seatrack_ros.world.snapshot import CameraReport, Snapshot
 from seatrack_ros.world.timekeeping import Timekeeper
 from seatrack_ros.world.watch import Watch
@@ -34,6 +36,7 @@ class Fusion:
         self.settings = settings
         self.watches = {name: Watch(name) for name in cameras}
         self.boresights = {name: Boresight() for name in cameras}
+        self.alarms = Alarms()
         self._reference = cameras[0]
         self._sea_levels = {name: SeaLevel() for name in cameras}
         self._quarter_turns = {name: state.rig.quarter_turns(name) for name in cameras}
@@ -74,13 +77,18 @@ class Fusion:
     def snapshot(self, arrival_s: float, with_contacts: bool = True) -> Snapshot:
         """The contacts are most of its cost."""
         alive = {name for name in self.watches if self._time.is_alive(name, arrival_s)}
+        cameras = {name: self._camera_report(name, arrival_s) for name in self.watches}
+        now_s = max(self._now_s, 0.0)
+        self.alarms.check_cameras(cameras, self.settings.alarms, arrival_s, now_s)
         snapshot = Snapshot(
-            time_s=max(self._now_s, 0.0),
+            time_s=now_s,
             heading_deg=math.degrees(bow_bearing(self._level)) % 360 if self._has_heading else None,
             contacts=[],
-            cameras={name: self._camera_report(name, arrival_s) for name in self.watches},
+            cameras=cameras,
             blind_sectors=self.state.rig.blind_sectors,
             remark=self._attitude_fault if alive else "",
+            alarms=self.alarms.raised,
+            watched=watched_sectors(cameras, self.state.rig.blind_sectors),
         )
         if not with_contacts:
             return snapshot
