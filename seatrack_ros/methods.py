@@ -4,18 +4,22 @@ from collections.abc import Iterator
 from functools import reduce
 
 from seatrack_ros.bof.paper import PaperTracker, paper_vocabulary
+from seatrack_ros.bof.words import Words
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.detections import Detections
 from seatrack_ros.detection.detector import Detector, NoDetector
-from seatrack_ros.detection.guided import GuidedDetector, load_words
+from seatrack_ros.detection.guided import GuidedDetector, load_words, model_folder
 from seatrack_ros.detection.occasional import LateBoxesDetector, OwnModelDetector
 from seatrack_ros.detection.outside import OutsideDetector
 from seatrack_ros.detection.own_model import OwnModel
 from seatrack_ros.detection.paper_detector import PaperDetector
 from seatrack_ros.detection.side_by_side import SideBySide
 from seatrack_ros.following.followers import new_bridge
-from seatrack_ros.settings import Settings
+from seatrack_ros.settings import SHIPPED_MODELS, Settings
+from seatrack_ros.tracking.belief import Belief
+from seatrack_ros.tracking.bridge import Bridge
 from seatrack_ros.tracking.identities import Reidentifier
+from seatrack_ros.tracking.model import MODEL_FILE, TrackModel
 from seatrack_ros.tracking.multi_target import MultiTargetTracker
 from seatrack_ros.tracking.one_region import OneRegionTracker
 from seatrack_ros.tracking.tracker import NoTracker, Tracker
@@ -48,10 +52,7 @@ class GuidedMethod(Method):
     ) -> None:
         self._own_detector = GuidedDetector(settings.guided)
         self._words = load_words(settings.guided)
-        self._reidentifier = Reidentifier(self._words, settings.guided.sift_windows)
-        self._own_tracker = MultiTargetTracker(
-            settings.tracking, settings.guided.min_score, ids, self._reidentifier, new_bridge
-        )
+        self._own_tracker = new_tracker(settings, ids, self._words)
         self._own_settings = settings.own
         super().__init__(
             _chosen_detector(settings, self._own_detector, detector), tracker or self._own_tracker
@@ -60,16 +61,30 @@ class GuidedMethod(Method):
         self.skips_repeats = detector is None  # Another program may say more of the same picture.
 
     def weighed(self, grey: Array, detections: Detections) -> Detections:
-        return self._words.weighed(grey, detections, self._reidentifier.looks_a_frame)
+        return self._words.weighed(grey, detections, self._own_tracker.reidentifier.looks_a_frame)
 
     def retune(self, settings: Settings) -> bool:
         if settings.own != self._own_settings or not self._own_detector.retune(settings.guided):
             return False
-        self._reidentifier.looks_a_frame = settings.guided.sift_windows
-        self._own_tracker.settings = settings.tracking
-        self._own_tracker.min_score = settings.guided.min_score
+        tracker = self._own_tracker
+        tracker.min_score = settings.guided.min_score
+        tracker.belief.settings = settings.tracking
+        tracker.bridge.longest_s = settings.tracking.bridge_s
+        tracker.reidentifier.looks_a_frame = settings.guided.sift_windows
         self.measures_motion = settings.tracking.camera_motion
         return True
+
+
+def new_tracker(settings: Settings, ids: Iterator[int], words: Words) -> MultiTargetTracker:
+    own = model_folder(settings.guided) / MODEL_FILE
+    model = TrackModel.load(own if own.exists() else SHIPPED_MODELS / MODEL_FILE)
+    return MultiTargetTracker(
+        Belief(model.log_odds, settings.tracking),
+        Reidentifier(words, settings.guided.sift_windows),
+        Bridge(new_bridge, settings.tracking.bridge_s),
+        ids,
+        settings.guided.min_score,
+    )
 
 
 def _chosen_detector(settings: Settings, ours: Detector, given: Detector | None) -> Detector:

@@ -13,6 +13,7 @@ from seatrack_ros.imaging.continuity import Continuity
 from seatrack_ros.imaging.health import PictureMonitor
 from seatrack_ros.imaging.mask import Mask
 from seatrack_ros.imaging.motion import CameraMotion
+from seatrack_ros.imaging.own_ship import OwnShip
 from seatrack_ros.imaging.pixels import standardised
 from seatrack_ros.imaging.repeats import Repeats
 from seatrack_ros.imaging.step import Step, upright_step
@@ -82,6 +83,8 @@ class Pipeline:
         expected = tracker.predict(step)
         detections = detector.detect(step, expected)
         detections = self._mask.applied(detections, step.grey.shape)
+        if settings.mask.own_ship:
+            detections = self._own_ship.left_out(step, detections)
         tracks = tracker.update(step, detections)  # The words look at tracks, a few in each frame.
 
         self._motion.renew(detections, settings.guided.min_score, allowed)
@@ -120,6 +123,7 @@ class Pipeline:
         self._designation.reset()
         self._tone = ToneMapper()
         self._repeats = Repeats()
+        self._own_ship = OwnShip()
         self._motion = CameraMotion()
         self._horizon = None
 

@@ -83,7 +83,11 @@ class OwnSettings:
 
 @dataclass(frozen=True)
 class TrackingSettings:
-    confirm_s: float = setting(1.2, "Time that confirms a target at `min_score`.", (0.0, 30.0))
+    confirm_s: float = setting(
+        1.2,
+        "How long what could be a wave must last, unless beyond doubt. 0: at once.",
+        (0.0, 30.0),
+    )
     coast_s: float = setting(3.0, "How long an unseen track is predicted.", (0.0, 60.0))
     remember_s: float = setting(10.0, "How long a lost track can get its id back.", (0.0, 600.0))
     bridge_s: float = setting(0.5, "How long a filter carries a missed track.", (0.0, 10.0))
@@ -109,6 +113,7 @@ class FollowerSettings:
 class MaskSettings:
     polygons: str = setting("", "Areas to leave out, in pixels: `x,y x,y x,y; x,y ...`.")
     image: str = setting("", "An image whose black pixels are left out; scaled to the frame.")
+    own_ship: bool = setting(True, "Also leave out what stays fixed while the horizon moves.")
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ class Expected:
 
     xywh: Array = field(default_factory=lambda: np.zeros((0, 4)))
     sure: Array = field(default_factory=lambda: np.zeros(0, bool))  # plain in the last frame
+    leaping: Array = field(default_factory=lambda: np.zeros(0, bool))  # new, so maybe far off
 
 
 @dataclass(frozen=True)
@@ -22,5 +23,4 @@ class Detections:
     boxes: Boxes = field(default_factory=Boxes.of)  # by falling score, down to faint ones
     horizon: Horizon | None = None
     keypoints: Keypoints = field(default_factory=Keypoints)  # those that the scores rest on
-    expected_horizon: Horizon | None = None  # the last one, moved with the camera
     water: Array | None = None  # how likely it is, from 0 to 1, on a coarse grid over the frame

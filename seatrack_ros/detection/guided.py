@@ -8,6 +8,7 @@ import numpy as np
 
 from seatrack_ros.bof.vocabulary import Vocabulary
 from seatrack_ros.bof.words import Words
+from seatrack_ros.core.boxes import Boxes, iou
 from seatrack_ros.core.detections import Detections, Expected
 from seatrack_ros.detection.merging import merged
 from seatrack_ros.detection.overview import Overview
@@ -25,6 +26,7 @@ from seatrack_ros.settings import SHIPPED_MODELS, GuidedSettings
 SCOUT_FILE, WORDS_FILE = "scout.onnx", "words.npz"
 OVERVIEW_FILE, QUICK_OVERVIEW_FILE = "overview.onnx", "overview_int8.onnx"
 _LOADED_WITH = "model", "provider", "threads"
+_HELD_IOU = 0.5
 
 
 def model_folder(settings: GuidedSettings) -> Path:
@@ -64,21 +66,11 @@ class GuidedDetector:
         return True
 
     def detect(self, step: Step, expected: Expected) -> Detections:
-        if not self.settings.scan_in_turn:
-            self._scan = Scan()
-        self._scan.hurry(_pan_share(step))
-        self._horizon.carry(step.grey, step.motion, step.elapsed_s)
-        carried = self._horizon.line
-        search = Search(self.scout, step.pyramid, step.colour)
-        if self._scan.look(search, step.elapsed_s, carried, expected):
-            self._horizon.correct(self._scan.water.horizon, search.shape[1])
-        water = replace(self._scan.water, horizon=self._horizon.line)
-        boxes = with_tight_specks(search.candidates(water), step.grey)
-        scouted = Detections(boxes, water.horizon, expected_horizon=carried)
         if not (self.overview and self.settings.overview_hz):
             self._overview_scan = OverviewScan()
-            return scouted
+            return self._scouted(step, expected)
         seen = self._overview_scan.look(self.overview, step, 1 / self.settings.overview_hz)
+        scouted = self._scouted(step, _left_to_the_scout(expected, seen.vessels))
         return merged(scouted, seen, self.overview.weights, step.grey.shape)
 
     def detect_still(self, step: Step) -> Detections:
@@ -89,6 +81,26 @@ class GuidedDetector:
         if not (self.overview and self.settings.overview_hz):
             return scouted
         return merged(scouted, survey(self.overview, step), self.overview.weights, step.grey.shape)
+
+    def _scouted(self, step: Step, expected: Expected) -> Detections:
+        if not self.settings.scan_in_turn:
+            self._scan = Scan()
+        self._scan.hurry(_pan_share(step))
+        self._horizon.carry(step.grey, step.motion, step.elapsed_s)
+        search = Search(self.scout, step.pyramid, step.colour)
+        if self._scan.look(search, step.elapsed_s, self._horizon.line, expected):
+            self._horizon.correct(self._scan.water.horizon, search.shape[1])
+        water = replace(self._scan.water, horizon=self._horizon.line)
+        boxes = with_tight_specks(search.candidates(water), step.grey)
+        return Detections(boxes, water.horizon)
+
+
+def _left_to_the_scout(expected: Expected, vessels: Boxes) -> Expected:
+    """It searches widely when it misses sure targets, but may never see one of the overview's."""
+    if not len(vessels) or not expected.sure.any():
+        return expected
+    held = (iou(expected.xywh, vessels.xywh) > _HELD_IOU).any(axis=1)
+    return replace(expected, sure=expected.sure & ~held)
 
 
 def _pan_share(step: Step) -> float:

@@ -18,6 +18,7 @@ _PIECE_ROWS = 160  # A thinner one would be mostly margin.
 _SLOW_FRAME_S = 0.13  # After a longer step, no later frame would share the round.
 _SMALL_PX = 120  # The scout sees a target whole at full size up to this, with room to grow.
 _INSIDE_PX, _AROUND_PX = 4, 8  # how far inside a strip a target must be, and one reaches past it
+_LEAP_PX = 24  # up or down; across, a new target may be anywhere in its rows
 _SEEN_SLACK_PX, _SEEN_IOU = 2, 0.4
 
 
@@ -62,6 +63,10 @@ class Scan:
         for strip in self._due(elapsed_s):
             search.rows([strip])
             targets, sure = _outside(strip, targets, sure)
+        if expected.leaping.any():
+            search.rows(
+                _covering(padded(expected.xywh[expected.leaping], _LEAP_PX), search.shape[0])
+            )
         if len(targets):
             _look_at(search, targets, sure)
         return surveys

@@ -8,6 +8,7 @@ from seatrack_ros.bof.sift import ratio_matches
 from seatrack_ros.bof.words import Appearance, Words
 from seatrack_ros.core.boxes import Array, intersections, padded
 from seatrack_ros.core.keypoints import Keypoints, no_matches
+from seatrack_ros.tracking.association import WAKE_MARGIN
 from seatrack_ros.tracking.track import MATCH_RATIO, SIZE_SLACK_PX, STEADY_HITS, Track, boxes_of
 
 _ALIKE = 0.25  # the share of keypoints that must match
@@ -38,7 +39,7 @@ class Reidentifier:
         due = [
             t for t in seen if t.since_look_s >= _LOOK_EVERY_S or (t.crossed and t not in crossing)
         ]
-        due.sort(key=lambda t: (t in crossing, not t.crossed, -t.since_look_s, -t.score))
+        due.sort(key=lambda t: (t in crossing, not t.crossed, -t.since_look_s, -t.probability))
         due = due[: self.looks_a_frame]
         looks = self._words.appearances(grey, boxes_of(due))
         matches = [
@@ -51,6 +52,8 @@ class Reidentifier:
         """The unseen track that the newcomer most likely is, by its looks or its place."""
         best, best_support = None, _ALIKE
         for old in unseen:
+            if newcomer.clues.usual_margin < old.clues.usual_margin - WAKE_MARGIN:
+                continue
             size, new_size = boxes_of([old, newcomer])[:, 2:]
             resize = np.abs(np.log((size + SIZE_SLACK_PX) / (new_size + SIZE_SLACK_PX))).max()
             offset = newcomer.filter.centre - old.filter.centre

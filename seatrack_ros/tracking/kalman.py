@@ -9,12 +9,16 @@ from seatrack_ros.core.boxes import Array
 from seatrack_ros.imaging.motion import ZOOMS
 
 Box = Sequence[float]
-_PARALLAX = 0.1  # the error of being carried by the camera's motion, as a share of it
+_PARALLAX = 0.25  # the error of being carried by the camera's motion, as a share of it
 _FIRST_SPEED_PX_S = 30  # one sigma of a newborn's speed, to which its own size a second is added
 _NOISE_PX, _NOISE_SHARE = 0.8, 0.06  # one sigma of a measured centre; the share is of its size
-_DRIVE_PX_S, _DRIVE_SHARE = 3, 0.15  # and of a second's change in speed: vessels are slow to change
+_DRIVE_PX_S, _DRIVE_SHARE = (
+    10,
+    0.15,
+)  # and of a second's change in speed: vessels are slow to change
 _SWERVE_SIGMAS = 3  # An error past this is taken as a change of speed,
-_SWERVE_HZ = 5  # within the last fifth of a second.
+_SWERVE_S = 0.2  # this long ago.
+_SHORTEST_SWERVE_S = 0.01  # A late frame takes no time at all.
 _SIZE_GAIN = 0.4  # Boxes' sizes flicker more than their centres.
 
 
@@ -47,13 +51,18 @@ class Axis:
         self._covariance += spread + drive * elapsed_s / 2
         self._velocity_variance += drive
 
-    def correct(self, low: float, size: float, doubt: float, size_gain: float) -> None:
+    def miss(self, low: float, size: float) -> float:
+        return ((low + size / 2 - self.centre) ** 2 + (size - self.size) ** 2 / 4) / self.noise
+
+    def correct(
+        self, low: float, size: float, doubt: float, size_gain: float, swerve_s: float
+    ) -> None:
         error = low + size / 2 - self.centre
         noise = self.noise * doubt**2
         if error**2 > _SWERVE_SIGMAS**2 * (self.variance + noise):
             self.variance += error**2 / 2
-            self._covariance += _SWERVE_HZ * error**2 / 2
-            self._velocity_variance += _SWERVE_HZ**2 * error**2 / 2
+            self._covariance += error**2 / 2 / swerve_s
+            self._velocity_variance += error**2 / 2 / swerve_s**2
         total = self.variance + noise
         gain, velocity_gain = self.variance / total, self._covariance / total
         self.centre += gain * error
@@ -90,9 +99,17 @@ class BoxFilter:
         self.x.centre += across
         self.y.centre += down
 
-    def correct(self, box: Box, doubt: float = 1.0) -> None:
-        """`doubt` widens the measurement's error, as for a box that may span two targets."""
+    def surprise(self, box: Box) -> float:
+        """How far the box's edges are from the predicted ones, in the sigmas of a measurement."""
+        return math.sqrt((self.x.miss(box[0], box[2]) + self.y.miss(box[1], box[3])) / 2)
+
+    def correct(self, box: Box, doubt: float = 1.0, swerve_s: float | None = None) -> None:
+        """`doubt` widens the measurement's error, as for a box that may span two targets.
+
+        A box far from the prediction is taken as a change of speed `swerve_s` ago.
+        """
         self._updates += 1
         size_gain = max(_SIZE_GAIN, 1 / self._updates) / doubt**2
-        self.x.correct(box[0], box[2], doubt, size_gain)
-        self.y.correct(box[1], box[3], doubt, size_gain)
+        swerve_s = max(swerve_s or _SWERVE_S, _SHORTEST_SWERVE_S)
+        self.x.correct(box[0], box[2], doubt, size_gain, swerve_s)
+        self.y.correct(box[1], box[3], doubt, size_gain, swerve_s)

@@ -1,6 +1,6 @@
 """One target's state."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,25 +9,29 @@ from seatrack_ros.bof.sift import ratio_matches
 from seatrack_ros.core.boxes import NO_ID, NO_KIND, Array
 from seatrack_ros.core.keypoints import Keypoints
 from seatrack_ros.following.follower import Follower
-from seatrack_ros.tracking.kalman import BoxFilter
+from seatrack_ros.tracking.clues import Clues
+from seatrack_ros.tracking.kalman import Box, BoxFilter
 
 STEADY_HITS = 3  # Fewer give no velocity to go by.
 SIZE_SLACK_PX = 2  # added to sizes before they are compared, as a speck's is mostly noise
 MATCH_RATIO = 0.7  # Lowe's
 _CLOSE_MATCH = 150  # a distance between descriptors whose length is 512
 _REMEMBERED_LOOKS, _REMEMBERED_KEYPOINTS = 4, 40
+_TRAIL_EVERY, _TRAIL_POINTS = 3, 40
 _KIND_GAIN = 0.1  # A hull seen end on passes for another kind for some frames.
 
 
 @dataclass(eq=False)
 class Track:
     filter: BoxFilter
-    score: float
+    clues: Clues = field(default_factory=Clues)
+    probability: float = 0.0  # that it is a real target
     identity: int = NO_ID  # given when it is confirmed
-    evidence: float = 0.0  # 1 confirms it, and below 0 ends it
     hits: int = 1
     unseen_s: float = 0.0  # since the detector last saw it
+    unbelieved_s: float = 0.0  # since it was last seen and believed
     measured: bool = True  # in this frame, by the detector or by `bridge`
+    last_box: Box | None = None  # where the last frame measured it
     bridge: Follower | None = None
     crossed: "Track | None" = None  # the track that it last overlapped
     words: float = 0.0  # the log odds that its visual words add
@@ -41,6 +45,51 @@ class Track:
     @property
     def confirmed(self) -> bool:
         return self.identity != NO_ID
+
+    @property
+    def was_believed(self) -> bool:
+        """When the detector last saw it."""
+        return self.confirmed and self.unbelieved_s <= self.unseen_s
+
+    @property
+    def shown_now(self) -> bool:
+        return self.measured and self.was_believed
+
+    @property
+    def may_leap(self) -> bool:
+        """It is plain, and has no velocity yet."""
+        return self.hits == 1 and self.clues.last.margin > 0
+
+    def predict(self, elapsed_s: float, motion: Sequence[Box], wander_px: float) -> None:
+        self.last_box = self.filter.box if self.measured else None
+        self.filter.predict(elapsed_s, motion, wander_px)
+        self.unseen_s += max(elapsed_s, 1e-6)
+        self.unbelieved_s += max(elapsed_s, 1e-6)
+        self.measured = False
+
+    def correct(self, box: Box, doubt: float) -> float:
+        """Take the detector's box. Returns how far off it was, in the sigmas of a measurement."""
+        surprise = self.filter.surprise(box) if self.hits > 1 else 0.0
+        self.filter.correct(box, doubt, self.unseen_s if self.hits == 1 else None)
+        self.hits += 1
+        self.unseen_s = 0.0
+        self.measured = True
+        self.bridge = None
+        if self.confirmed and self.hits % _TRAIL_EVERY == 0:
+            self.trail = np.vstack([self.trail[-_TRAIL_POINTS:], self.filter.centre])
+        return surprise
+
+    def confirm(self, identity: int, trail: Array) -> None:
+        self.identity = identity
+        self.trail = trail
+        self.unbelieved_s = 0.0
+
+    def clue_values(self) -> list[float]:
+        return self.clues.values(self.has_kind)
+
+    @property
+    def has_kind(self) -> bool:
+        return self.kind_hits > self.hits / 2
 
     @property
     def kind(self) -> tuple[str, float]:

@@ -11,8 +11,8 @@ from seatrack_ros.core.boxes import Boxes
 from seatrack_ros.detection.outside import OutsideDetector
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.settings import band_settings
+from seatrack_ros.tracking.belief import MAX_TRACKS
 from seatrack_ros.tracking.kalman import BoxFilter
-from seatrack_ros.tracking.multi_target import MAX_TRACKS
 
 
 def test_the_kalman_filter_learns_a_velocity_from_uneven_steps():
