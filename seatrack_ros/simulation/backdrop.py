@@ -7,7 +7,7 @@ import numpy as np
 
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.simulation.palettes import Palette
-from seatrack_ros.simulation.textures import Texture, log_uniform, mix, ramp, sample
+from seatrack_ros.simulation.textures import Texture, cover, log_uniform, mix, ramp, sample
 from seatrack_ros.simulation.view import View
 
 
@@ -73,13 +73,15 @@ class Backdrop:
         )
         # Haze blurs the horizon, so the sky is painted some way below it.
         above, below = rows[rows < self._softness], rows[rows > -self._softness]
-        panorama = np.zeros((len(rows), len(columns), len(colours.low_sky)), np.float32)
+        panorama = np.zeros((len(colours.low_sky), len(rows), len(columns)), np.float32)
         if len(below):
-            panorama[-len(below) :] = self._sea(view, colours, time_s, columns, below)
+            self._paint_sea(panorama[:, -len(below) :], view, colours, time_s, columns, below)
         if len(above):
-            top = panorama[: len(above)]
-            water = ramp(above, -self._softness / 2, self._softness)[:, None]
-            top[:] = mix(self._sky(colours, time_s, columns, above), top, water)
+            blurred = slice(len(rows) - len(below), len(above))
+            sea = panorama[:, blurred].copy()
+            self._paint_sky(panorama[:, : len(above)], colours, time_s, columns, above)
+            water = ramp(rows[blurred], -self._softness / 2, self._softness)[:, None]
+            cover(panorama[:, blurred], sea, water)
         for ridge in self._ridges:
             self._paint_ridge(panorama, ridge, colours, columns, rows)
         x, y = (azimuth - float(columns[0])) * focal, (depression - float(rows[0])) * focal
@@ -91,25 +93,28 @@ class Backdrop:
                 (2 * self._pixel, 1),
             )[0]
             y += self.weather.swell_px * crests[np.clip(x, 0, len(columns) - 1).astype(int)]
-        picture = cv2.remap(panorama, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        merged = cv2.merge(list(panorama))
+        picture = cv2.remap(merged, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         return np.atleast_3d(picture), depression > 0
 
-    def _sky(self, colours: Palette, time_s: float, columns: Array, rows: Array) -> Array:
+    def _paint_sky(
+        self, sky: Array, colours: Palette, time_s: float, columns: Array, rows: Array
+    ) -> None:
         height = -np.expm1(np.minimum(rows, 0) / self._sky_depth).astype(np.float32)[:, None]
         size, flatness = self._cloud
         texel, drift = (size, size * flatness), columns + time_s * self._pixel
         density = sample(self._billows, drift, rows, texel)
         shade = sample(self._billows, drift, rows + 4 * texel[1], texel) - density
-        cover = ramp(density, 2.2 - 4 * self.weather.cloud_cover, self._cloud_edge)
-        cloud = colours.cloud * (1 + 0.07 * shade[..., None])
-        clear = mix(colours.low_sky, colours.high_sky, height)
-        return mix(clear, cloud, cover * ramp(height, 0, 0.15))
+        clouded = ramp(density, 2.2 - 4 * self.weather.cloud_cover, self._cloud_edge)
+        sky[:] = _by_row(colours.low_sky, colours.high_sky, height)
+        cloud = colours.cloud[:, None, None] * (1 + 0.07 * shade)
+        cover(sky, cloud, clouded * ramp(height, 0, 0.15))
 
-    def _sea(
-        self, view: View, colours: Palette, time_s: float, columns: Array, rows: Array
-    ) -> Array:
+    def _paint_sea(
+        self, sea: Array, view: View, colours: Palette, time_s: float, columns: Array, rows: Array
+    ) -> None:
         roughness = self.weather.roughness
-        ranges = np.array([view.range_at(row) for row in rows], np.float32)
+        ranges = np.array([view.range_at(row) for row in rows.tolist()], np.float32)
         pixels_a_texel = self._texel_m * view.lens.focal / ranges
         slopes = self._slopes(view, self._waves.at(time_s, self._texel_m), columns, rows, ranges)
         # Too far off to resolve, waves average out.
@@ -117,8 +122,9 @@ class Backdrop:
         gusts = sample(self._billows, columns + 1, rows, (9 * self._pixel, 0.5 * self._pixel))
         facets = slopes * (1 + 0.2 * gusts) + 0.15 * slopes * np.abs(slopes) + 0.35 * gusts
         nearness = -np.expm1(-np.maximum(rows, 0) / self._sky_depth).astype(np.float32)[:, None]
-        sea = mix(colours.far_sea, colours.near_sea, nearness)
-        sea = sea + colours.wave * (facets * (0.5 + roughness))[..., None]
+        wave = colours.wave[:, None, None]
+        np.multiply(wave * (0.5 + roughness), facets, out=sea)
+        sea += _by_row(colours.far_sea, colours.near_sea, nearness)
         if roughness > 0.3 or self.weather.surf:
             froth = sample(self.grain, columns, rows, (1.5 * self._pixel, self._pixel))
             crests = -slopes + 0.25 * froth + 0.3 * gusts
@@ -126,24 +132,18 @@ class Backdrop:
                 seaward = np.sqrt(np.maximum(rows, 0) / self._pixel)
                 lines = sample(self._billows, columns, seaward, (30 * self._pixel, 0.04))
                 crests = 0.4 * crests + (2 + 2 * lines) * ramp(seaward, 1, 4)[:, None]
-            sea = mix(sea, colours.foam, ramp(crests, 3.7 - 2.3 * roughness, self._foam_edge))
+            cover(sea, colours.foam, ramp(crests, 3.7 - 2.3 * roughness, self._foam_edge))
         # Lone breaking crests and cat's-paws, which are what a detector takes for boats.
         patches = sample(self._billows, columns + 2, rows, (0.8 * self._pixel, 0.25 * self._pixel))
-        sea = (
-            sea
-            + colours.wave * (4 * ramp(patches, 2.4, 0.9) - 3 * ramp(-patches, 2.6, 0.9))[..., None]
-        )
+        sea += wave * (4 * ramp(patches, 2.4, 0.9) - 3 * ramp(-patches, 2.6, 0.9))
         if colours.glint:
             beam = np.exp(-(((columns - self._sun[0]) / self._sun[1]) ** 2)).astype(np.float32)
             drift = rows + 37 * time_s * self._pixel
             twinkle = sample(self.grain, columns, drift, (0.8 * self._pixel, 0.35 * self._pixel))
             sparks = ramp(0.7 * slopes + 0.8 * twinkle, 3.6 - 3 * beam, 1.6)
-            sea = (
-                sea
-                + (colours.glint * (sparks + self._sheen * beam * ramp(slopes, -1.5, 3)))[..., None]
-            )
+            sea += colours.glint * (sparks + self._sheen * beam * ramp(slopes, -1.5, 3))
         haze = -0.7 * np.expm1(-ranges / self.weather.visibility_m)
-        return mix(sea, colours.low_sky, haze[:, None])
+        cover(sea, colours.low_sky, haze[:, None])
 
     def _slopes(
         self, view: View, field: Array, columns: Array, rows: Array, ranges: Array
@@ -183,17 +183,27 @@ class Backdrop:
             walls = sample(
                 self.grain[::5, ::7], along, up, (3 * ridge.grain, 2 * ridge.grain), blocky=True
             )
-            contrast = (colours.town - colours.land) * 0.13
-            land = colours.land + contrast * (grain + 0.5 * blocks * ridge.town)[..., None]
+            contrast = (colours.town - colours.land)[:, None, None] * 0.13
+            land = colours.land[:, None, None] + contrast * (grain + 0.5 * blocks * ridge.town)
             lowland = np.exp(up / ridge.height).astype(np.float32)[:, None]
-            land = mix(land, colours.town, ramp(walls, 3.4 - 3.2 * ridge.town * lowland, 1.2))
-            land += (colours.low_sky - land) * ridge.haze
-            cover = ramp(up[:, None] + tops, 0, pitch) * ramp(-up, -pitch / 2, pitch)[:, None]
-            panorama[on_land] = mix(panorama[on_land], land, cover)
+            cover(land, colours.town, ramp(walls, 3.4 - 3.2 * ridge.town * lowland, 1.2))
+            land += (colours.low_sky[:, None, None] - land) * ridge.haze
+            solid = ramp(up[:, None] + tops, 0, pitch) * ramp(-up, -pitch / 2, pitch)[:, None]
+            cover(panorama[:, _run(on_land)], land, solid)
         mirrored = (rows > 0) & (rows < tops.max())
         if self.weather.roughness < 0.25 and mirrored.any():
             down = rows[mirrored]
             ripple = sample(self.grain, along, down, (5 * pitch, 0.7 * pitch))
             depth = down[:, None] * (1 + 0.12 * ripple)
             share = ramp(tops - depth, 0, ridge.height / 2) * (0.7 - 2.6 * self.weather.roughness)
-            panorama[mirrored] = mix(panorama[mirrored], colours.land, share * (1 - ridge.haze))
+            cover(panorama[:, _run(mirrored)], colours.land, share * (1 - ridge.haze))
+
+
+def _by_row(first: Array, last: Array, share: Array) -> Array:
+    """A colour for each row, with the channels first."""
+    return np.moveaxis(mix(first, last, share), -1, 0)
+
+
+def _run(chosen: Array) -> slice:
+    """Of rows that lie together."""
+    return slice(chosen.argmax(), chosen.argmax() + chosen.sum())

@@ -49,6 +49,10 @@ class Scene:
     fps: float = 25.0
     raw_thermal: bool = True
 
+    @property
+    def own_speed(self) -> float:
+        return self.vessels[0].own_speed if self.vessels else 0.0
+
     def shoot(self, band: str, index: int, view: View | None = None) -> Shot:
         """Frame `index`, from 0, as the scene's own camera sees it or from another view."""
         time_s, colours = index / self.fps, self.palettes[band]

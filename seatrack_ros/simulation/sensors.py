@@ -1,5 +1,7 @@
 """What a camera makes of a clean picture."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -14,10 +16,19 @@ def noise_3d(shape: tuple[int, ...], seed: int, frame: int) -> Array:
     """Thermal noise of unit variance. Components without t are the same in every frame."""
     total = np.zeros(shape[:2], np.float32)
     for index, (axes, share) in enumerate(_COMPONENTS.items()):
-        rng = np.random.default_rng([seed, index, frame + 1 if "t" in axes else 0])
         size = shape[0] if "v" in axes else 1, shape[1] if "h" in axes else 1
-        total += rng.standard_normal(size, np.float32) * share**0.5
+        if "t" in axes:
+            total += _component((seed, index, frame + 1), size, share)
+        else:
+            total += _fixed_component((seed, index, 0), size, share)
     return total
+
+
+def _component(seed: tuple[int, ...], size: tuple[int, int], share: float) -> Array:
+    return np.random.default_rng(seed).standard_normal(size, np.float32) * share**0.5
+
+
+_fixed_component = lru_cache(maxsize=len(_COMPONENTS))(_component)
 
 
 def expose(picture: Array, noise: float, raw: bool, seed: int, frame: int) -> Array:
@@ -27,7 +38,7 @@ def expose(picture: Array, noise: float, raw: bool, seed: int, frame: int) -> Ar
         blurred += noise * noise_3d(picture.shape, seed, frame)
     else:
         rng = np.random.default_rng([seed, frame])
-        blurred += noise * rng.standard_normal((*picture.shape[:2], 1), np.float32)
+        blurred += cv2.merge([noise * rng.standard_normal(picture.shape[:2], np.float32)] * 3)
     if raw:
         return (28_000 + 2000 * blurred).round().astype(np.uint16)
-    return cv2.convertScaleAbs(np.maximum(blurred, 0), alpha=255)
+    return cv2.convertScaleAbs(np.maximum(blurred, 0, out=blurred), alpha=255)

@@ -2,10 +2,11 @@
 
 import cv2
 import numpy as np
-from scipy import fft
+from scipy import fft, sparse
 
 from seatrack_ros.core.boxes import Array
 
+_SEPARABLE_PX = 60_000  # From this size, one axis at a time is faster than OpenCV's warp.
 _SHAPE = (256, 512)
 _KY, _KX = np.meshgrid(*(fft.fftfreq(n).astype(np.float32) for n in _SHAPE), indexing="ij")
 _K = np.hypot(_KX, _KY)
@@ -38,19 +39,42 @@ def sample(
 ) -> Array:
     """The field on evenly spaced columns and rows, with one texel spanning `texel` of each."""
     u, v = columns / texel[0], rows / texel[1]
+    if not blocky and len(u) * len(v) > _SEPARABLE_PX:
+        used, down = _interpolation(v, field.shape[0])
+        columns_used, across = _interpolation(u, field.shape[1])
+        return down @ np.ascontiguousarray((across @ field[used].T[columns_used]).T)
     du, dv = ((a[-1] - a[0]) / max(len(a) - 1, 1) for a in (u, v))
     mapping = np.array([[du, 0, u[0] % field.shape[1]], [0, dv, v[0] % field.shape[0]]], float)
     flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_NEAREST if blocky else cv2.INTER_LINEAR)
     return cv2.warpAffine(field, mapping, (len(u), len(v)), flags=flags, borderMode=cv2.BORDER_WRAP)
 
 
+def _interpolation(places: Array, period: int) -> tuple[Array, sparse.csr_matrix]:
+    """The texels that are needed along one axis, and their weights at each place."""
+    before, share = np.divmod(places, 1)
+    pairs = (before.astype(int)[:, None] + (0, 1)) % period
+    used, indices = np.unique(pairs.ravel(), return_inverse=True)
+    weights = np.column_stack([1 - share, share]).astype(np.float32).ravel()
+    return used, sparse.csr_matrix((weights, indices, 2 * np.arange(len(places) + 1)))
+
+
 def ramp(values: Array, start: float | Array, width: float) -> Array:
     """0 up to `start`, rising to 1 over `width`."""
-    return np.clip((values - start) / width, 0, 1).astype(np.float32, copy=False)
+    risen = np.subtract(values, start, dtype=np.float32)
+    risen *= 1 / width
+    return risen.clip(0, 1, out=risen)
 
 
 def mix(under: Array, over: Array, share: Array) -> Array:
     return under + (over - under) * share[..., None]
+
+
+def cover(planes: Array, over: Array, share: Array) -> None:
+    """`mix`, in place, for a picture whose channels come first. NumPy is far faster so."""
+    for plane, colour in zip(planes, over, strict=True):
+        change = np.subtract(colour, plane, dtype=np.float32)
+        change *= share
+        plane += change
 
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:

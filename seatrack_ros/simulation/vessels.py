@@ -26,12 +26,19 @@ class Vessel:
     wake: float = 0.0  # in lengths
     warmth: float = 1.0
     turn_rate: float = 0.0  # rad/s
+    own_speed: float = 0.0  # of the camera along x, in m/s; positions are from the camera
+
+    def velocity(self, time_s: float) -> Array:
+        """Over the ground."""
+        course = self.heading + self.turn_rate * time_s
+        return self.speed * np.array([np.cos(course), np.sin(course)])
 
     def position(self, time_s: float) -> Array:
         half_turn = self.turn_rate * time_s / 2
         chord = self.speed * time_s * np.sinc(half_turn / np.pi)
         course = self.heading + half_turn
-        return np.array(self.start) + chord * np.array([np.cos(course), np.sin(course)])
+        start = np.array(self.start) - (self.own_speed * time_s, 0)
+        return start + chord * np.array([np.cos(course), np.sin(course)])
 
     def placed(self, points: Array, time_s: float, rocking: float = 0.0) -> Array:
         """Points of the hull's frame in the world."""
