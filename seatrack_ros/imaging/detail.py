@@ -9,6 +9,9 @@ _OVERLAY_SHARE = 0.12  # of the height, at the top and the foot, where cameras b
 _WORKING_ROWS = 256  # The picture is judged at this many rows, or up to twice as many.
 _LEAST_SIDE_PX = 32
 _LEAST_SAMPLES = 16
+_VIDEO_BLACK = 20  # a grey level: 16, and a codec's noise
+_BAR_STRIDE, _BAR_SLACK_PX = 8, 4
+_LEAST_LIT_SHARE = 0.25  # Less is a light in the dark, not a picture between bars.
 
 _FAINTEST_SPOT = 3.0  # grey levels; codecs leave steps of one or two in smooth shading
 _SPECK_SIGMAS = 6.0  # Noise reaches this in about one picture of 100,000.
@@ -30,6 +33,8 @@ _SHARPNESS = 0.6  # An edge that is any softer, as through a smeared lens, hides
 
 def shows_detail(grey: Array, allowed: Array | None = None) -> bool:
     """A speck, a shape, texture or a faint horizon, outside the mask and the rows of overlays."""
+    inner = _within_bars(grey)
+    grey, allowed = grey[inner], None if allowed is None else allowed[inner]
     if min(grey.shape) < _LEAST_SIDE_PX:
         return bool(np.ptp(grey) > _FAINTEST_SPOT)
     picture = _working_copy(grey)
@@ -50,6 +55,18 @@ def shows_detail(grey: Array, allowed: Array | None = None) -> bool:
 def rows_without_overlays(height: int) -> slice:
     margin = int(_OVERLAY_SHARE * height)
     return slice(margin, height - margin)
+
+
+def _within_bars(grey: Array) -> tuple[slice, slice]:
+    """The edge of a letterbox would pass for a horizon. Bars come in pairs; darkness need not."""
+    spans = []
+    for lines in (grey[:, ::_BAR_STRIDE], grey[::_BAR_STRIDE].T):
+        lit = lines.max(axis=1) > _VIDEO_BLACK
+        first, last = int(lit.argmax()), int(lit[::-1].argmax())
+        is_pair = first and abs(first - last) <= _BAR_SLACK_PX and lit.mean() > _LEAST_LIT_SHARE
+        cut = max(first, last) + _BAR_SLACK_PX if is_pair else 0
+        spans.append(slice(cut, len(lit) - cut))
+    return spans[0], spans[1]
 
 
 def _working_copy(grey: Array) -> Array:

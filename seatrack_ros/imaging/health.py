@@ -14,6 +14,7 @@ from seatrack_ros.imaging.step import Step
 _LOOK_EVERY_S = 0.5  # while all is well; a blank picture is looked at in every frame
 _LONGEST_STEP_S = 1.0  # One odd frame after a gap must not stand for the whole gap.
 _DARK, _BRIGHT = 30, 235  # grey levels of a picture that is called black, or white
+_CUT_SHARE = 0.3  # of the height; a rectified picture's rim is thinner
 
 _SAMPLES_A_SIDE = 96
 _BUFFERS = 8  # A stuck driver may go round this many old frames.
@@ -29,7 +30,9 @@ class PictureMonitor:
 
     def __init__(self) -> None:
         self.frozen = False  # A blank picture may be frozen as well.
-        self._blank, self._freeze = _BlankTimer(), _FreezeTimer()
+        self._blank = _BlankTimer()
+        self._freeze = _FreezeTimer()
+        self._cut_s = 0.0
 
     def check(self, step: Step, allowed: Array | None, shutter_s: float) -> Health:
         """`allowed` is the mask, on the upright picture."""
@@ -39,6 +42,9 @@ class PictureMonitor:
         self.frozen = frozen_s > shutter_s
         if self._blank.update(step.grey, allowed, elapsed_s, shutter_s) > shutter_s:
             return Health(State.BLIND, _blank_cause(step.image, step.grey))
+        self._cut_s = self._cut_s + elapsed_s if _is_cut_short(step.image) else 0.0
+        if self._cut_s > shutter_s:
+            return Health(State.BLIND, "the lower part of the picture holds no data")
         return Health(State.FROZEN, "the picture is frozen") if self.frozen else Health()
 
 
@@ -95,6 +101,14 @@ class _FreezeTimer:
             if self._fresh_s > _LONGEST_REDRAW_S or change > _REDRAWN:
                 self._scene, self._earlier_s = None, 0.0
         return self._earlier_s + self._repeat_s
+
+
+def _is_cut_short(image: Array) -> bool:
+    """As when a link loses the end of each raw frame. A rim would be at the top as well."""
+    rows = int(_CUT_SHARE * len(image))
+    if image.dtype == np.uint8 or not rows or image[-rows].any():
+        return False
+    return not image[-rows:].any() and bool(image[rows // 2].any())
 
 
 def _sample(image: Array, allowed: Array | None) -> Array:

@@ -78,7 +78,8 @@ class OwnShip:
         cv2.accumulateWeighted(gradients, self._mean, 1 / len(self._rows))
         cv2.accumulateWeighted(_energy(gradients), self._energy, 1 / len(self._rows))
         # A roll leaves the middle columns where they were, and the boats in them.
-        swing = np.linspace(*np.transpose(self._rows), small.shape[1]).std(axis=1)
+        lefts, rights = np.transpose(self._rows)
+        swing = np.linspace(lefts, rights, small.shape[1]).std(axis=1)
         if len(self._rows) < _LEAST_VIEWS or not (swung := swing > _LEAST_SWING_PX).any():
             return
         fixed = self._mean * (swung & (_energy(self._mean) > _STEADY * self._energy))[..., None]

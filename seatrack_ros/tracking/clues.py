@@ -1,7 +1,7 @@
 """What a track's history says of whether it is a real target."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 # The inputs of the track model, in order. Their meanings are part of its stored format.
 NAMES = (
@@ -26,8 +26,7 @@ _LONGEST_GAP_S = 0.4  # Past this the target is hidden, which says no more again
 _MOST_UNSTEADY = 2.0
 
 
-@dataclass(frozen=True)
-class Sign:
+class Sign(NamedTuple):
     """What one box says."""
 
     margin: float

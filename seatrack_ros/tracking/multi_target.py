@@ -110,7 +110,7 @@ class MultiTargetTracker:
         for track, index in pair(self.tracks, found.xywh, signs[:, 0]):
             unclaimed[index] = False
             surprise = track.correct(boxes[index], _MERGED_DOUBT if track in crossing else 1.0)
-            track.clues.note(Sign(*rows[index], surprise), elapsed_s)
+            track.clues.note(Sign(*rows[index])._replace(surprise=surprise), elapsed_s)
             track.vote(found.kinds[index], found.kind_scores[index])
         for track in self.tracks:
             if track.unseen_s:

@@ -59,6 +59,8 @@ BLANKS = {
     "covered": lambda k: noisy(29_000 + STRIPES + 300 * VIGNETTE, 8, k, np.uint16),
     "fogged": lambda k: jpeg(noisy(190 - 30 * ROWS, 1.5, k)),
     "lens": lambda k: noisy(cv2.GaussianBlur(sea8(BOAT).astype(float), (0, 0), 16), 2, k),
+    "is blank": lambda k: np.pad(noisy(190, 2, k)[40:-40], ((40, 40), (0, 0))),
+    "no data": lambda k: (29_000 + sea8(seed=k).astype(np.uint16)) * (ROWS < 0.6),
     "the picture is": lambda k: noisy(128, 70, k),
 }
 
