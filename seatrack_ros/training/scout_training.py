@@ -3,28 +3,32 @@
 import numpy as np
 import torch
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
-from tqdm import trange
 
 from seatrack_ros.detection.scout_input import HEAT
 from seatrack_ros.training.crops import Crop, CropSampler
 from seatrack_ros.training.muon import Muon
 from seatrack_ros.training.network import ScoutNetwork
-from seatrack_ros.training.objective import CELL_CENTRES, loss, teaching
+from seatrack_ros.training.objective import CELL_CENTRES, inputs_and_targets, loss
+from seatrack_ros.training.progress import counted_steps
 
 BATCH = 24
 
 
-def train_scout(network: ScoutNetwork, sampler: CropSampler, steps: int, rate: float) -> None:
-    """Train in place, leaving the running average of the weights."""
-    network.to(memory_format=torch.channels_last).train()
+def train_scout(
+    network: ScoutNetwork, sampler: CropSampler, steps: int, rate: float, keeps_norms: bool = False
+) -> None:
+    """Train in place, leaving the running average of the weights.
+
+    Batch norms that are measured anew on one camera no longer suit any other.
+    """
+    network.to(memory_format=torch.channels_last).train(not keeps_norms)
     inner = {n: p for n, p in network.named_parameters() if p.ndim > 1 and "head" not in n}
     others = [p for name, p in network.named_parameters() if name not in inner]
     muon = Muon(inner.values(), decay=0.05)
     adam = torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0, fused=True)
     keep = 1 - min(0.5, 60 / steps)
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(keep), use_buffers=True)
-    progress = trange(steps, desc="training the scout", leave=False, disable=None)
-    for step in progress:
+    for step in counted_steps(steps, "training the scout"):
         crops = [sampler.draw() for _ in range(BATCH)]
         detail, context, wanted, weight = _tensors(crops)
         cells = network(detail, context)
@@ -42,7 +46,6 @@ def train_scout(network: ScoutNetwork, sampler: CropSampler, steps: int, rate: f
         for crop, alarm in zip(crops, alarms.flatten(1).numpy(), strict=True):
             if alarm.max() > 0.35:
                 sampler.note_mistake(crop, CELL_CENTRES[alarm.argmax()])
-        progress.set_postfix(loss=f"{cost.item():.2f}", refresh=False)
     network.load_state_dict(average.module.state_dict())
 
 
@@ -59,5 +62,5 @@ def blend(network: ScoutNetwork, other: ScoutNetwork, share: float, sampler: Cro
 def _tensors(crops: list[Crop]) -> list[torch.Tensor]:
     return [
         torch.from_numpy(np.stack(part)).contiguous(memory_format=torch.channels_last)
-        for part in zip(*map(teaching, crops), strict=True)
+        for part in zip(*map(inputs_and_targets, crops), strict=True)
     ]
