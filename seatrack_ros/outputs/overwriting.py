@@ -17,7 +17,7 @@ from seatrack_ros.recordings.sources import files_of
 from seatrack_ros.recordings.truth import has_labels
 from seatrack_ros.settings import SHIPPED_MODELS, Settings
 
-_MODEL_FILES = ("*.onnx", "*.npz", "*.safetensors", "config.json")
+_MODEL_FILES = ("*.onnx", "*.npz", "*.safetensors", "config.json", "tracks.json")
 _LABEL_NAMES = re.compile(
     r"((.*\.)?gt|groundtruth.*|ignore|labels|classes)\.txt(\.orig\d*)?|annotations\.json"
     r"|seqinfo\.ini|data(set)?\.yaml|.*\.(label|tag|names|xml|coco\.json)"
