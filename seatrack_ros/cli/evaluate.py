@@ -1,13 +1,22 @@
 """`seatrack evaluate`"""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from seatrack_ros.cli.options import SOURCE_HELP, add_band_options, settings_from
+from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.evaluation.paired import fuse_bag, report_contacts
-from seatrack_ros.evaluation.report import SampleFrames, print_scores, report_files, write_report
+from seatrack_ros.evaluation.report import (
+    FrameLoader,
+    SampleFrames,
+    print_scores,
+    report_files,
+    write_report,
+)
 from seatrack_ros.evaluation.trials import FollowerTrial, MethodTrial, Trial
 from seatrack_ros.geometry.rig import load_rig
 from seatrack_ros.outputs.overwriting import files_in_settings, refuse_overwriting, rig_files
@@ -110,7 +119,7 @@ def _score_recording(options: Namespace) -> None:
     if not any(map(truth.covers, stamps)):
         raise InputError(f"nothing to score: no labelled frame of {options.source} can be read")
     lost = max(truth.last_frame, max(stamps), _sure_count(recording)) - len(stamps)
-    _report(options, trials, truth, stamps, samples, lost)
+    _report(options, trials, truth, stamps, samples, lost, partial(_frames_again, recording))
 
 
 def _score_files(options: Namespace) -> None:
@@ -153,6 +162,7 @@ def _report(
     stamps: dict[int, int],
     samples: SampleFrames,
     lost: int,
+    load: FrameLoader | None = None,
 ) -> None:
     runs = [trial.scores(truth, stamps, lost) for trial in trials]
     if lost:
@@ -160,8 +170,13 @@ def _report(
             f"{lost} of {len(stamps) + lost} frames could not be read, and are not scored"
         )
     title = str(options.source or options.labels)
-    write_report(options.out, title, runs, truth, samples)
+    write_report(options.out, title, runs, truth, samples, load)
     print_scores(Path(title).name, runs)
+
+
+def _frames_again(recording: Recording, numbers: set[int]) -> dict[int, Array]:
+    images = recording.images("report", numbers.__contains__)
+    return {frame.number: image for frame, image in islice(images, len(numbers))}
 
 
 def _sure_count(recording: Recording) -> int:

@@ -21,6 +21,7 @@ from seatrack_ros.recordings.truth import labels_from_messages
 from seatrack_ros.recordings.vot import read_attributes
 from seatrack_ros.settings import Settings
 
+_KEPT_FRAMES = 16  # A stream cannot be read again, so its mistakes are pictured from these.
 _AWAITING_TRUTH = 15  # frames, as it comes on another topic
 
 
@@ -32,7 +33,7 @@ class LiveScores:
         """
         self.frames: list[int] = []
         self.answers: list[tuple[int, Boxes]] = []
-        self.samples = SampleFrames()
+        self.samples = SampleFrames(_KEPT_FRAMES)
         self.health = Health()  # the tracker's latest
         self._labels = labels
         self._healths: list[Health] = []  # at each answer

@@ -4,7 +4,7 @@ import base64
 import csv
 import io
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -17,48 +17,36 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from seatrack_ros.core.boxes import NO_ID, Array
+from seatrack_ros.core.boxes import NO_ID, Array, around, centres, window
 from seatrack_ros.core.files import staged
 from seatrack_ros.evaluation import plots
+from seatrack_ros.evaluation.mistakes import Mistake
 from seatrack_ros.evaluation.scoring import DECIMALS, Scores
+from seatrack_ros.evaluation.tables import Figures, sections
 from seatrack_ros.imaging.tone import ToneMapper
 from seatrack_ros.outputs.overlay import canvas, draw_boxes
 from seatrack_ros.recordings.labels import NO_BOXES, Labels
 
 FORMAT = "seatrack-scores"
 VERSION = 1
-Figures = Mapping[str, Mapping[str, float | None]]  # by method, then by name
+FrameLoader = Callable[[set[int]], dict[int, Array]]
+CloseUps = dict[str, list[tuple[str, bytes | None]]]  # by heading: captions, and JPEGs if any
 
-_SAMPLES = 8  # the most frames that a report shows
+_SAMPLES = 8  # the most frames that a report shows whole
 _SAMPLE_PX = 960  # their longer side; about the page's width
 _SAMPLE_QUALITY = 85  # JPEG's; a speck still shows, and the page stays near 1 MB
 _INK = 300  # for a colour's full part; past 255, as the plots' colours are dull on a picture
-_ONLY_IF_ANY = ("frames_lost", "frames_not_watched")  # rows that a table shows only when not 0
-_MEANINGS = {
-    "frames": "labelled frames scored",
-    "frames_lost": "never arrived or could not be read, and are not scored",
-    "frames_not_watched": "the camera was blind or frozen",
-    "right_kind": "share of the boxes on a target that name its kind",
-    "M1": "distance between centres (px), over frames with output",
-    "M2": "city-block distance between centres (px)",
-    "M3": "share of the target that the box misses",
-    "M4": "share of the box that lies on the target",
-    "covered": "share of the frames with a target that have output",
-    "detection_rate": "share of the frames with a target where M3 <= 0.5 and M4 >= 0.5",
-    "AP": "average precision at IoU 0.3",
-    "first_detection_s": "median wait for a target's first box",
-    "mean_overlap": "a lost frame counts 0",
-    "precision_20px": "share of frames with the centre within 20 px",
-    "accuracy": "VOT: mean overlap, with restarts",
-    "failures": "VOT: times that the overlap fell to 0",
-}
+_CLOSE_UP_PX = np.array([320, 200])  # three to a row
+_CLOSE_UP_BOXES = 3  # Its sides are this many times the box's, to show what lies around it.
+_CLOSE_UP_ZOOM = 3  # at most; a speck shows no better for more
 
 
 class SampleFrames:
     """Keeps a few evenly spaced frames of a stream of unknown length."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: int = _SAMPLES) -> None:
         self.images: dict[int, Array] = {}
+        self._most = most
         self._every = 1
 
     def wants(self, number: int) -> bool:
@@ -67,7 +55,7 @@ class SampleFrames:
     def add(self, number: int, image: Array) -> None:
         if self.wants(number):
             self.images[number] = image
-        if len(self.images) > _SAMPLES:
+        if len(self.images) > self._most:
             self.images = dict(list(self.images.items())[1::2])
             self._every = (max(self.images) - min(self.images)) // (len(self.images) - 1)
 
@@ -84,27 +72,40 @@ def print_table(title: str, figures: Figures, notes: Sequence[str] = ()) -> None
     table = Table("", title=Text(title))
     for name in figures:
         table.add_column(Text(name), justify="right")
-    for label, cells, _ in _rows(figures):
-        table.add_row(label, *cells)
+    for heading, rows in sections(figures).items():
+        if heading:
+            table.add_row(heading, style="bold")
+        for row in rows:
+            table.add_row(
+                ("  " if heading else "") + row.label, *row.cells, end_section=row is rows[-1]
+            )
     Console().print(table)
     for note in notes:
         print(note)
 
 
 def write_report(
-    folder: Path, title: str, runs: list[Scores], truth: Labels, samples: SampleFrames
+    folder: Path,
+    title: str,
+    runs: list[Scores],
+    truth: Labels,
+    samples: SampleFrames,
+    load: FrameLoader | None = None,
 ) -> None:
+    """With no way to `load` frames again, a mistake has a picture only if a sample shows it."""
     pictures = {}
     if any(run.frames for run in runs):
-        pictures["Frame by frame"] = plots.frame_plot(runs)
+        pictures["The 2011 paper's figures, frame by frame"] = plots.frame_plot(runs)
     if any(run.following for run in runs):
         pictures["Following one target"] = plots.following_plot(runs)
     if any(run.accuracy_robustness for run in runs):
         pictures["Accuracy and robustness, with restarts"] = plots.accuracy_robustness_plot(runs)
-    frames = {n: _sample(n, image, runs, truth) for n, image in samples.images.items()}
+    shown = list(samples.images.items())[:: max(1, -(-len(samples.images) // _SAMPLES))]
+    frames = {n: _boxed(_canvas(image), n, runs, truth, _SAMPLE_PX) for n, image in shown}
+    close_ups = _close_ups(runs, truth, samples, load)
     figures = {run.name: run.figures for run in runs}
     tables = {"frames.csv": _frames_csv(runs)}
-    write_pages(folder, title, figures, pictures, frames, tables, _notes(runs))
+    write_pages(folder, title, figures, pictures, frames, tables, _notes(runs), close_ups)
 
 
 def write_pages(
@@ -115,13 +116,20 @@ def write_pages(
     frames: dict[int, bytes],
     other_files: dict[str, str],
     notes: Sequence[str] = (),
+    close_ups: CloseUps | None = None,
 ) -> None:
     """Write report.html, scores.json and the other files; all of them, or none."""
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
     template = environment.from_string(Path(__file__).with_name("report.html.j2").read_text())
     page = template.render(
-        title=title, names=figures, rows=_rows(figures), notes=notes, plots=pictures, samples=frames
+        title=title,
+        names=figures,
+        sections=sections(figures),
+        notes=notes,
+        close_ups=close_ups or {},
+        plots=pictures,
+        samples=frames,
     )
     document: dict[str, object] = {
         "format": FORMAT,
@@ -141,20 +149,6 @@ def _notes(runs: list[Scores]) -> list[str]:
     return [note for run in runs for note in run.notes]
 
 
-def _rows(figures: Figures) -> list[tuple[str, list[str], str]]:
-    rows = []
-    for key in dict.fromkeys(key for method in figures.values() for key in method):
-        values = [method.get(key) for method in figures.values()]
-        if key in _ONLY_IF_ANY and not any(values):
-            continue
-        if key in ("M1", "M2", "M3", "M4") or any(value is not None for value in values):
-            cells = [
-                "-" if v is None else str(v) if isinstance(v, int) else f"{v:.3f}" for v in values
-            ]
-            rows.append((key.replace("_", " "), cells, _MEANINGS.get(key, "")))
-    return rows
-
-
 def _frames_csv(runs: list[Scores]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
@@ -168,18 +162,57 @@ def _frames_csv(runs: list[Scores]) -> str:
     return text.getvalue()
 
 
-def _sample(number: int, image: Array, runs: list[Scores], truth: Labels) -> bytes:
-    picture = canvas(image, ToneMapper().grey(image))
-    scale = _SAMPLE_PX / max(picture.shape[:2])
+def _close_ups(
+    runs: list[Scores], truth: Labels, samples: SampleFrames, load: FrameLoader | None
+) -> CloseUps:
+    lists: dict[str, list[Mistake]] = {}
+    for run in runs:
+        whose = f" of {run.name}" if len(runs) > 1 else ""
+        lists[f"Worst misses{whose}"] = run.misses
+        lists[f"Worst phantoms{whose}"] = run.phantoms
+    wanted = {m.typical_frame() or 0 for mistakes in lists.values() for m in mistakes}
+    images = load(wanted) if load and wanted else samples.images
+
+    def close_up(mistake: Mistake) -> tuple[str, bytes | None]:
+        if (number := mistake.typical_frame(set(images))) is None:
+            return mistake.summary, None
+        box, picture = mistake.boxes[number], _canvas(images[number])
+        size = _CLOSE_UP_PX * max(*(_CLOSE_UP_BOXES * box[2:] / _CLOSE_UP_PX), 1 / _CLOSE_UP_ZOOM)
+        bounds = np.array(picture.shape[1::-1])
+        size = np.minimum(size, bounds)
+        middle = np.clip(centres(box), size / 2, bounds - size / 2)
+        rows, columns = window(around(middle, size), picture.shape)
+        corner = columns.start, rows.start
+        jpeg = _boxed(picture[rows, columns], number, runs, truth, _CLOSE_UP_PX[0], corner)
+        return f"{mistake.summary}. Shown: frame {number}", jpeg
+
+    return {heading: list(map(close_up, each)) for heading, each in lists.items() if each}
+
+
+def _canvas(image: Array) -> Array:
+    return canvas(image, ToneMapper().grey(image))
+
+
+def _boxed(
+    picture: Array,
+    number: int,
+    runs: list[Scores],
+    truth: Labels,
+    side_px: int,
+    corner: tuple[int, int] = (0, 0),
+) -> bytes:
+    """A JPEG of a frame, or of its part from `corner` on, with the truth's and the runs' boxes."""
+    scale = side_px / max(picture.shape[:2])
     picture = cv2.resize(
         picture,
         [max(1, round(n * scale)) for n in picture.shape[1::-1]],
-        interpolation=cv2.INTER_AREA,
+        interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR,
     )
     layers = [(truth.ignored_at(number), "grey"), (truth.at(number), "white")]
     layers += [(run.found.get(number, NO_BOXES), f"C{index}") for index, run in enumerate(runs)]
     for boxes, colour in layers:
         ink = tuple(min(255, round(_INK * part)) for part in to_rgb(colour)[::-1])
-        unnumbered = replace(boxes, xywh=boxes.xywh * scale, ids=np.full(len(boxes), NO_ID))
+        xywh = (boxes.xywh - (*corner, 0, 0)) * scale
+        unnumbered = replace(boxes, xywh=xywh, ids=np.full(len(boxes), NO_ID))
         draw_boxes(picture, unnumbered, ink, line=2)
     return bytes(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, _SAMPLE_QUALITY])[1])

@@ -9,6 +9,7 @@ from seatrack_ros.core.boxes import NO_KIND, Array, Boxes, iou
 from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.evaluation.following import PRECISION_PX, Following, following
 from seatrack_ros.evaluation.identity_metrics import identity_metrics
+from seatrack_ros.evaluation.mistakes import Mistake, worst_misses, worst_phantoms
 from seatrack_ros.evaluation.overlaps import Overlaps
 from seatrack_ros.evaluation.paper_metrics import FrameMetrics, PaperTotals, frame_metrics, share
 from seatrack_ros.evaluation.precision import (
@@ -18,7 +19,7 @@ from seatrack_ros.evaluation.precision import (
     claimed_targets,
     on_ignored,
 )
-from seatrack_ros.evaluation.track_metrics import false_tracks_a_minute, first_detections
+from seatrack_ros.evaluation.track_metrics import false_tracks, first_detections
 from seatrack_ros.recordings.labels import NO_BOXES, Labels
 
 DECIMALS = 6  # Rounding hides the last bits, in which two machines may differ.
@@ -32,6 +33,8 @@ class Scores:
     figures: dict[str, float | None]  # None: not defined for this input
     frames: dict[int, FrameMetrics]  # those with a target
     following: Following | None
+    misses: list[Mistake]
+    phantoms: list[Mistake]
     accuracy_robustness: dict[str, tuple[float, float]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # what a reader of the figures must know
 
@@ -74,26 +77,30 @@ def score(
     box_scores = overlaps.found.boxes.scores
     claims = claimed_targets(box_scores, overlaps.found_index, overlaps.truth_index, overlaps.iou)
     hits = claims != NO_TARGET
+    held = np.isin(np.arange(len(overlaps.truth.boxes)), claims)
     # Labels may cover every tenth frame, or only the start: tracks are counted over their span.
     span = range(labelled[0], labelled[-1] + 1) if labelled else range(0)
     watched_s = period_s * sum(n in span and n not in unwatched for n in stamps_ns)
     followed = following(pairs)
+    numbers = np.array(busy, int)
     figures = {
+        "targets_held": share(held.sum(), len(held)),
+        **first_detections(overlaps, numbers * period_s),
+        **false_tracks(overlaps, watched_s),
         "frames": len(labelled),
         "frames_lost": lost,
         "frames_not_watched": len(unwatched),
-        **totals.figures(),
         "AP": area_under_curve(box_scores, hits.astype(int), len(overlaps.truth.boxes)),
         "false_boxes_a_frame": share((~hits).sum(), sum(n not in unwatched for n in labelled)),
         "right_kind": _right_kind(overlaps, claims),
         **identity_metrics(overlaps),
-        "false_tracks_a_minute": false_tracks_a_minute(overlaps, watched_s),
-        **first_detections(overlaps, np.array(busy) * period_s),
         "mean_overlap": followed.mean_overlap if followed else None,
         "precision_20px": float(followed.precision[PRECISION_PX]) if followed else None,
+        **totals.figures(),
     }
     rounded = {key: value and round(value, DECIMALS) for key, value in figures.items()}
-    return Scores(name, found, rounded, frames, followed)
+    misses = worst_misses(overlaps, held, numbers)
+    return Scores(name, found, rounded, frames, followed, misses, worst_phantoms(overlaps, numbers))
 
 
 def frame_period_s(stamps_ns: list[int]) -> float:

@@ -11,28 +11,39 @@ from seatrack_ros.evaluation.precision import MATCH_IOU
 _ON_TARGET_IOU = 0.1  # A poor box on a real boat is no false alarm.
 
 
-def false_tracks_a_minute(overlaps: Overlaps, seconds: float) -> float | None:
+def on_nothing(overlaps: Overlaps) -> Array:
+    """For each box of the output, whether it lies on no target."""
+    astray = np.ones(len(overlaps.found.boxes), bool)
+    astray[overlaps.found_index[overlaps.iou > _ON_TARGET_IOU]] = False
+    return astray
+
+
+def false_tracks(overlaps: Overlaps, seconds: float) -> dict[str, float | None]:
     """A track is false if it lies on no target in most of its frames."""
-    if not has_ids(overlaps.found):
-        return None
-    tracks = np.unique(overlaps.found.boxes.ids, return_inverse=True)[1]
-    on_target = np.zeros(len(tracks))
-    on_target[overlaps.found_index[overlaps.iou > _ON_TARGET_IOU]] = 1
-    false = 2 * np.bincount(tracks, on_target) < np.bincount(tracks)
-    return share(false.sum(), seconds / 60)
+    astray = on_nothing(overlaps)
+    count = None
+    if has_ids(overlaps.found):
+        tracks = np.unique(overlaps.found.boxes.ids, return_inverse=True)[1]
+        count = int((2 * np.bincount(tracks, astray) > np.bincount(tracks)).sum())
+    return {
+        "false_tracks": count,
+        "false_tracks_a_minute": None if count is None else share(count, seconds / 60),
+        "boxes_on_nothing": share(astray.sum(), len(astray)),
+    }
 
 
 def first_detections(overlaps: Overlaps, times_s: Array) -> dict[str, float | None]:
     """The median wait from a target's first frame to its first box, and how many never got one."""
     truth = overlaps.truth
     if NO_ID in truth.boxes.ids:
-        return dict.fromkeys(["first_detection_s", "targets_never_found"])
+        return dict.fromkeys(["targets_never_found", "targets", "first_detection_s"])
     box_times_s = times_s[truth.frames]
     targets, appearances = np.unique(truth.boxes.ids, return_index=True)
     hits = overlaps.truth_index[overlaps.iou >= MATCH_IOU]
     found, first_hits = np.unique(truth.boxes.ids[hits], return_index=True)
     waits_s = box_times_s[hits[first_hits]] - box_times_s[appearances[np.isin(targets, found)]]
     return {
-        "first_detection_s": float(np.median(waits_s)) if len(found) else None,
         "targets_never_found": len(targets) - len(found),
+        "targets": len(targets),
+        "first_detection_s": float(np.median(waits_s)) if len(found) else None,
     }
