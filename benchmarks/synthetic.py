@@ -1,11 +1,14 @@
 """False tracks and id switches on seeded synthetic scenes that training never used."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from benchmarks.context import Context, table
+from seatrack_ros.core.boxes import iou
+from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.evaluation.scoring import score
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.recordings.labels import Labels
@@ -17,18 +20,46 @@ from seatrack_ros.simulation.scene import Scene
 SIZES = {"ir_size": (640, 320), "vis_size": (640, 320)}
 
 
-def false_tracks(band: str) -> list[int]:
-    """Twenty seas of 30 s each, at 5 frames a second."""
+def false_tracks(band: str, rate_hz: int, seconds: int) -> list:
+    """In twenty seas."""
     counts, open_sea = [], 0
     for seed in range(20):
-        scene = replace(sea_scene(100 + seed, targets=0, roughness=0.6 + seed / 50, **SIZES), fps=5)
-        pipeline = Pipeline(band_settings(band))
+        scene = sea_scene(100 + seed, targets=0, roughness=0.6 + seed / 50, **SIZES)
+        scene, pipeline = replace(scene, fps=rate_hz), Pipeline(band_settings(band))
         frames = (
-            pipeline.track(scene.shoot(band, k).image, (k + 1) * 200_000_000) for k in range(150)
+            pipeline.track(scene.shoot(band, k).image, (k + 1) * NANOSECONDS // rate_hz)
+            for k in range(rate_hz * seconds)
         )
         counts.append(len({identity for result in frames for identity in result.tracks.ids}))
         open_sea += counts[-1] * (not scene.backdrop.weather.coast)
-    return [sum(counts), open_sea, max(counts), counts.count(0)]
+    return [band, rate_hz, 20 * seconds / 60, sum(counts), open_sea, max(counts)]
+
+
+def fast_boat(rate_hz: int, step_px: int) -> float:
+    """The share of the frames that detect a clear boat, as it crosses 1920 px, that track it."""
+    tracked = detected = 0
+    for seed, band in itertools.product(range(2), BANDS):
+        scene = sea_scene(seed, 1, ir_size=(1920, 256), vis_size=(1920, 256))
+        pixel_m = (range_m := 500) / scene.lenses[band].focal
+        boat = replace(
+            scene.vessels[0],
+            hull=build_hull(np.random.default_rng(seed), "trawler"),
+            length_m=60 * pixel_m,
+            start=(range_m, 900 * pixel_m),
+            heading=-np.pi / 2,
+            speed=step_px * pixel_m * rate_hz,
+            turn_rate=0,
+        )
+        still = replace(scene.motion, rest=(0, 0.015, 0), swing=(0, 0.002, 0.004))
+        scene = replace(scene, vessels=[boat], motion=still, fps=rate_hz)
+        pipeline = Pipeline(band_settings(band))
+        for k in range(min(1800 // step_px, 45)):
+            shot = scene.shoot(band, k)
+            tracks = pipeline.track(shot.image, (k + 1) * NANOSECONDS // rate_hz).tracks
+            if (iou(pipeline.detect(shot.image).tracks.xywh, shot.targets.xywh) > 0.3).any():
+                detected += 1
+                tracked += (iou(tracks.xywh, shot.targets.xywh) > 0.3).any()
+    return tracked / detected
 
 
 def crossing(seed: int) -> Scene:
@@ -82,7 +113,12 @@ def switch_rows() -> Iterator[list]:
 def run(_: Context) -> None:
     table("Id switches", ["Event", "Runs", "Switches", "Mean IDF1"], switch_rows())
     table(
-        "False tracks in ten minutes of rough empty sea",
-        ["Band", "Tracks", "With no coast in view", "In the worst sea", "Seas with none"],
-        ([band, *false_tracks(band)] for band in BANDS),
+        "A fast boat",
+        ["Rate (Hz)", "25 px a frame", "60"],
+        ([rate_hz, fast_boat(rate_hz, 25), fast_boat(rate_hz, 60)] for rate_hz in (9, 25)),
+    )
+    table(
+        "False tracks on rough empty sea",
+        ["Band", "Rate (Hz)", "Minutes", "Tracks", "With no coast in view", "In the worst sea"],
+        (false_tracks(band, *pace) for pace in ((5, 30), (25, 6)) for band in BANDS),
     )

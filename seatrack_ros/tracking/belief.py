@@ -36,7 +36,7 @@ class Belief:
 
     def confirms(self, track: Track) -> bool:
         """What could be a wave must outlast one, unless it is beyond doubt."""
-        is_no_wave = track.clues.is_tall or track.has_kind
+        is_no_wave = track.clues.is_tall or track.has_kind or track.is_under_way
         waited = is_no_wave or track.clues.seen_s >= self.settings.confirm_s
         return self._reaches(track, _CONFIRMS if waited else _BEYOND_DOUBT)
 

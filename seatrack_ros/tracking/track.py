@@ -1,5 +1,6 @@
 """One target's state."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -18,6 +19,7 @@ MATCH_RATIO = 0.7  # Lowe's
 _CLOSE_MATCH = 150  # a distance between descriptors whose length is 512
 _REMEMBERED_LOOKS, _REMEMBERED_KEYPOINTS = 4, 40
 _TRAIL_EVERY, _TRAIL_POINTS = 3, 40
+_RUN_LENGTHS, _LEAST_RUN_PX = 2, 60
 _KIND_GAIN = 0.1  # A hull seen end on passes for another kind for some frames.
 
 
@@ -86,6 +88,13 @@ class Track:
 
     def clue_values(self) -> list[float]:
         return self.clues.values(self.has_kind)
+
+    @property
+    def is_under_way(self) -> bool:
+        """It has run further, on a course that several boxes bear out, than a whitecap drifts."""
+        x, y = self.filter.x, self.filter.y
+        run_px = math.hypot(x.velocity, y.velocity) * self.clues.seen_s
+        return self.hits > STEADY_HITS and run_px > max(_RUN_LENGTHS * x.size, _LEAST_RUN_PX)
 
     @property
     def has_kind(self) -> bool:
