@@ -11,6 +11,7 @@ from benchmarks.context import Context
 
 NAMES = [
     "paper",
+    "vessels",
     "detection",
     "following",
     "tracking",

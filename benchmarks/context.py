@@ -12,7 +12,7 @@ from seatrack_ros.recordings.recording import Recording
 from seatrack_ros.recordings.sources import open_source
 from seatrack_ros.recordings.truth import load_truth
 from seatrack_ros.settings import Settings, band_settings
-from tools.footage import fold_without
+from tools.footage import LEFT_OUT
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,10 @@ class Context:
         return recording, load_truth(recording)
 
     def unseen(self, name: str, values: dict[str, Any] | None = None) -> Settings:
-        """Settings whose model was neither trained nor calibrated on that set."""
-        model = {"guided.model": str(self.models / fold_without(name))}
+        """Settings whose model was not trained on that set."""
+        if name not in LEFT_OUT:
+            raise ValueError(f"every model was trained on {name}")
+        model = {"guided.model": str(self.models / "left_out")}
         return band_settings(name.split("/")[0], model | (values or {}))
 
     def peer_file(self, name: str) -> Path | None:

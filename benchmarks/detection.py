@@ -6,30 +6,25 @@ import numpy as np
 
 from benchmarks.context import Context, table
 from benchmarks.peers import Yolox, yolox
-from seatrack_ros.core.boxes import Boxes
-from seatrack_ros.detection.guided import load_words
 from seatrack_ros.evaluation.precision import average_precision
 from seatrack_ros.imaging.horizon import paper_horizon
 from seatrack_ros.pipeline import Pipeline
+from seatrack_ros.settings import band_settings
 from tools.footage import examples_of
 
 SETS = ["ir/mardct_ir3", "vis/coral_ptz", "vis/usv_marine16", "vis/seagull"]
 _PEER_EVERY = 8  # The tiled peer is too slow to run on every frame.
+_SCOUT_ALONE = {"guided.overview_hz": 0}
 
 
 def precisions(context: Context, name: str, peer: Yolox | None) -> dict[str, float | None]:
-    settings, frames = context.unseen(name), defaultdict(list)
-    pipeline, words = Pipeline(settings), load_words(settings.guided)
-    without_words = Pipeline(context.unseen(name, {"guided.sift_windows": 0}))
+    pipeline, frames = Pipeline(context.unseen(name)), defaultdict(list)
+    scout = Pipeline(context.unseen(name, _SCOUT_ALONE))
     for index, example in enumerate(examples_of(context.data, name)):
-        found = {"scout and words (the default)": pipeline.detect(example.image, 0).tracks}
-        found["scout alone"] = candidates = without_words.detect(example.image, 0).tracks
-        evidence = [look.evidence for look in words.appearances(example.grey, candidates.xywh[:10])]
-        found["words alone, on the scout's first ten windows"] = Boxes.of(
-            candidates.xywh[:10], scores=evidence
-        )
+        found = {"seatrack": pipeline.detect(example.image, 0).tracks}
+        found["… the scout alone"] = scout.detect(example.image, 0).tracks
         if index % _PEER_EVERY == 0:
-            found["every 8th frame: the default"] = found["scout and words (the default)"]
+            found["every 8th frame: seatrack"] = found["seatrack"]
             found["every 8th frame: without colour"] = pipeline.detect(example.grey, 0).tracks
             for mode, rows in enumerate(
                 (peer.one_pass(example.image), peer.tiled(example.image)) if peer else ()
@@ -45,17 +40,15 @@ def precisions(context: Context, name: str, peer: Yolox | None) -> dict[str, flo
 
 
 def false_boxes(context: Context, name: str) -> list:
-    pipeline, examples = Pipeline(context.unseen(name)), examples_of(context.data, name)
-    return [
-        name,
-        len(examples),
-        float(np.mean([len(pipeline.detect(e.image).tracks) for e in examples])),
-    ]
+    examples = examples_of(context.data, name)
+    pipelines = (Pipeline(context.unseen(name, values)) for values in ({}, _SCOUT_ALONE))
+    counts = (np.mean([len(p.detect(e.image).tracks) for e in examples]) for p in pipelines)
+    return [name, len(examples), *counts]
 
 
 def horizon_errors(context: Context, name: str) -> list:
     """The mean error of the line's two ends. No line counts as an endless error."""
-    pipeline, errors = Pipeline(context.unseen(name)), []
+    pipeline, errors = Pipeline(band_settings(name.split("/")[0])), []
     for example in filter(lambda example: example.horizon, examples_of(context.data, name)):
         lines = pipeline.detect(example.image).horizon, paper_horizon(example.grey, least_share=0)
         errors.append(
@@ -68,15 +61,14 @@ def horizon_errors(context: Context, name: str) -> list:
 
 
 def run(context: Context) -> None:
-    empty = ["vis/rough_sea_1", "vis/rough_sea_spray", "ir/surf_horizon"]
     table(
         "False boxes on empty sea",
-        ["Set", "Frames", "A frame"],
-        (false_boxes(context, name) for name in empty),
+        ["Set", "Frames", "A frame", "The scout alone"],
+        [false_boxes(context, "vis/rough_sea_1")],
     )
     header = ["Set", "Median error (px)", "The 2011 rule", "Share with no line"]
     table(
-        "Horizon",
+        "Horizon, on sets that training saw",
         header,
         (horizon_errors(context, name) for name in ("ir/surf_horizon", "vis/mastr")),
     )

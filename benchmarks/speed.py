@@ -5,7 +5,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 import cv2
@@ -31,6 +31,8 @@ CASES = [(size, 10, "calm") for size in SIZES] + [
     for size in ("640×512", "1080p")
     for targets, sea in ((1, "calm"), (100, "calm"), (10, "clutter"))
 ]
+REAL_CLIPS = "ir/mardct_ir3", "vis/usv_marine16"
+_REAL_FRAMES, _TURNS = 150, 5
 
 
 def clip(size: str, targets: int, sea: str, frames: int) -> list[Array]:
@@ -112,6 +114,25 @@ def rows(peer: Yolox | None) -> Iterator[list]:
         ]
 
 
+def real_row(context: Context, name: str, peer: Yolox) -> list:
+    """The four take turns, and the quickest turn counts, so that a busy moment favours none."""
+    frames = islice(context.open(name)[0].images(name), _REAL_FRAMES)
+    stamped = [(image, frame.stamp_ns) for frame, image in frames]
+    images, turns = [image for image, _ in stamped], []
+
+    def track_ms(values: dict) -> float:
+        pipeline = Pipeline(band_settings(name.split("/")[0], values))
+        return float(np.mean(milliseconds(lambda pair: pipeline.track(*pair), stamped)))
+
+    for _ in range(_TURNS):
+        one_pass = np.median(milliseconds(peer.one_pass, images[:15]))
+        tiled = np.median(milliseconds(peer.tiled, images[:3]))
+        turns.append([track_ms({}), track_ms({"guided.overview_hz": 0}), one_pass, tiled])
+    best = np.min(turns, axis=0)
+    size = "{1}×{0}".format(*images[0].shape)
+    return [name, size, *best, *(f"{peers / best[0]:.1f}x" for peers in best[2:])]
+
+
 def paper_rows() -> Iterator[list]:
     scene = paper_scene(0)
     small = [scene.shoot("ir", index).image for index in range(30)]
@@ -126,7 +147,15 @@ def paper_rows() -> Iterator[list]:
         yield [name, held, whole, f"{whole / held:.1f}x"]
 
 
+def run_on_real_clips(context: Context) -> None:
+    if peer := yolox(context):
+        header = ["Clip", "Size", "Track", "The scout alone", "YOLOX one pass", "YOLOX tiled"]
+        rows = (real_row(context, name, peer) for name in REAL_CLIPS)
+        table("Speed on real clips", [*header, "Track vs one pass", "Track vs tiled"], rows)
+
+
 def run(context: Context) -> None:
+    run_on_real_clips(context)
     header = [
         "Size",
         "Targets",

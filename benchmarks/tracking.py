@@ -88,10 +88,7 @@ def run(context: Context) -> None:
         best = grid[:, grid.mean(axis=0).argmax()]  # ByteTrack gets its best single threshold.
         rows.append([tracker, *best, f"{best.mean():.3f}"])
     table("HOTA", ["Tracker", *SEQUENCES, "Mean"], rows)
-    empty = {
-        name: tracks(context, name, {}).values()
-        for name in ("vis/rough_sea_1", "vis/rough_sea_spray")
-    }
+    empty = {name: tracks(context, name, {}).values() for name in ["vis/rough_sea_1"]}
     table(
         "False tracks on real empty sea",
         ["Clip", "Tracks"],

@@ -1,4 +1,4 @@
-"""The public footage that the shipped models learn from, and the folds that benchmarks use."""
+"""The public footage that the shipped models learn from, and what benchmarks keep back."""
 
 from pathlib import Path
 
@@ -32,19 +32,21 @@ WEIGHTS = {
     "vis/usv_marine16": 1.0,
     "vis/zoom_to_ship": 0.5,
 }
-LEFT_OUT = {
-    "a": ["ir/mardct_ir3", "vis/coral_ptz", "vis/mastr", "vis/rough_sea_1", "vis/rough_sea_spray"],
-    "b": ["vis/usv_marine16", "vis/usv_inland03", "vis/seagull", "ir/surf_horizon"],
-}
+# The benchmarks' cameras. The overview never learns from them, nor does the `left_out` scout.
+LEFT_OUT = [
+    "ir/mardct_ir3",
+    "vis/coral_ptz",
+    "vis/rough_sea_1",
+    "vis/seagull",
+    "vis/usv_inland03",
+    "vis/usv_marine16",
+]
+TUNING_SET = "vis/usv_inland03"  # the one of them that calibrates that scout
 # Plain boats on their horizons have no box, so a fit to these would make every score too low.
 PARTLY_LABELLED = {"vis/coral_ptz", "vis/mastr"}
 LAND = ["ir/raw16_road", "paired/vtuav_bus/ir", "paired/vtuav_bus/vis"]  # textures for shores
 _FROM_THE_AIR = {"vis/seagull", "vis/drone_buoys"}
 _OUT_OF_VIEW = (-1e4, -1e4)
-
-
-def fold_without(name: str) -> str:
-    return next(fold for fold, names in LEFT_OUT.items() if name in names)
 
 
 def sprite_count(name: str) -> int:

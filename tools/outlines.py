@@ -14,7 +14,7 @@ _MEAN, _SPREAD = np.array([124, 116, 104]), np.array([58, 57, 57])  # ImageNet's
 
 class Segmenter:
     def __init__(self) -> None:
-        self._model = Sam2Model.from_pretrained(MODEL).eval()
+        self._model = Sam2Model.from_pretrained(MODEL, use_kernels=False).eval()
 
     def __call__(self, patches: list[tuple[np.ndarray, np.ndarray]]) -> Iterator[np.ndarray]:
         """For each BGR patch and the box in it, the target's opacity."""

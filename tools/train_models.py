@@ -1,13 +1,14 @@
-"""Retrain the shipped models: python -m tools.train_models DATA --out FOLDER
+"""Retrain the shipped models from start to end: python -m tools.train_models DATA --out FOLDER
 
-A base scout learns from synthetic scenes and the sets that are in no fold. Folds `a` and `b` each
-go on from it without their left-out sets, and `all` with every set. The folds then calibrate the
-scores and weigh the words on footage that they never saw. Stages whose files exist are not run
-again.
+A base scout learns from synthetic scenes and the sets that no benchmark scores. `left_out` goes on
+from it with the same sets, and `all` with every set. What `left_out` makes of the cameras that it
+never saw calibrates the scores and weighs the words. Then the overview is trained, for both.
+Stages whose files exist are not run again.
 """
 
 import argparse
 import multiprocessing
+import shutil
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -30,20 +31,21 @@ from tools.calibration import fit_calibration, held_out_candidates
 from tools.footage import (
     LEFT_OUT,
     PARTLY_LABELLED,
+    TUNING_SET,
     WEIGHTS,
     land_pictures,
     sprite_count,
     training_pool,
 )
 from tools.outlines import Segmenter
+from tools.train_overview import train_overview
 
 BASE_SHARE = 0.25  # Weights drawn part of the way back to the base do better on unseen cameras.
 STILLS, WIDE_STILLS, SPRITES = 6000, 1200, 300
 # stage: the sets left out, steps, learning rate
 STAGES = {
-    "base": (LEFT_OUT["a"] + LEFT_OUT["b"], 5000, 5e-3),
-    "a": (LEFT_OUT["a"], 12_000, 3.5e-3),
-    "b": (LEFT_OUT["b"], 12_000, 3.5e-3),
+    "base": (LEFT_OUT, 5000, 5e-3),
+    "left_out": (LEFT_OUT, 9000, 3.5e-3),
     "all": ([], 14_000, 3.5e-3),
 }
 
@@ -106,22 +108,26 @@ class Trainer:
         self.learn_words(stage)
 
     def calibrate(self) -> None:
-        """Each fold is calibrated on the other's left-out sets, and `all` on both."""
-        seen = {}
-        for fold, names in LEFT_OUT.items():
-            settings = GuidedSettings(model=str(self.out / fold))
-            seen[fold] = [
-                held_out_candidates(settings, self.data, name)
-                for name in names
-                if name not in PARTLY_LABELLED
-            ]
-        for stage, sets in {"a": seen["b"], "b": seen["a"], "all": seen["a"] + seen["b"]}.items():
+        settings = GuidedSettings(model=str(self.out / "left_out"))
+        seen = {
+            name: held_out_candidates(settings, self.data, name)
+            for name in LEFT_OUT
+            if name not in PARTLY_LABELLED
+        }
+        for stage, sets in {"left_out": [seen[TUNING_SET]], "all": list(seen.values())}.items():
             if (scout := self.out / stage / SCOUT_FILE).exists():
                 calibration, strength = fit_calibration(sets)
                 print(f"{stage}: {calibration}, strength of words {strength:.2f}")
                 save_network(load_network(scout), scout, calibration.metadata())
                 words = Vocabulary.load(scout.with_name(WORDS_FILE), "guided")
                 replace(words, strength=strength).save(scout.with_name(WORDS_FILE))
+
+    def add_overview(self) -> None:
+        self.__dict__.pop("material", None)  # Both would not fit in a small machine's memory.
+        train_overview(self.data, self.out / "overview", scout=str(self.out / "all"))
+        for stage in ("left_out", "all"):
+            for file in (self.out / "overview").glob("*.onnx"):
+                shutil.copy(file, self.out / stage)
 
 
 if __name__ == "__main__":
@@ -133,7 +139,7 @@ if __name__ == "__main__":
     cv2.setNumThreads(0)
     trainer = Trainer(options.data, options.out)
     trainer.run("base")
-    trainer.run("a", "b")
-    trainer.run("all")
+    trainer.run("left_out", "all")
     trainer.calibrate()
+    trainer.add_overview()
     print(f"to ship it, copy {options.out / 'all'}/* into seatrack_ros/models")

@@ -26,21 +26,22 @@ from tools.overview.weighing import calibration_cases, fit_weights
 MINUTES = 85.0
 
 
-def train_overview(data: Path, out: Path, minutes: float = MINUTES) -> None:
+def train_overview(data: Path, out: Path, minutes: float = MINUTES, scout: str = "") -> None:
+    """`scout` is the folder of the scout that it will run beside. Empty: the shipped one."""
     (work := out / "work").mkdir(parents=True, exist_ok=True)
     run = LongRun(work / "overview.pt")
     if run.spent_s < 60 * minutes:
         run.train(CanvasSampler(training_sets(data, work), seed=run.steps), 60 * minutes)
-    export(run.average, data, out)
+    export(run.average, data, out, scout)
 
 
-def export(network: OverviewNetwork, data: Path, out: Path) -> None:
+def export(network: OverviewNetwork, data: Path, out: Path, scout: str = "") -> None:
     full, quick = out / OVERVIEW_FILE, out / QUICK_OVERVIEW_FILE
     save_overview(network, full, overview_metadata(dict.fromkeys(CLUES, 0.0)))
     cases = list(calibration_cases(data))
     images = (image if image.ndim == 3 else ToneMapper().grey(image) for image, *_ in cases)
     save_in_integers(full, quick, list(images)[::3])
-    weights = fit_weights(Overview(quick), cases)
+    weights = fit_weights(Overview(quick), scout, cases)
     print(f"weights of the clues: {weights}")
     for path in (full, quick):
         model = onnx.load(path)

@@ -1,33 +1,24 @@
-"""Fitting a guided model to a user's own camera."""
+"""Fitting a guided model to a user's own camera, and saying what that gained and lost."""
 
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.parameters import changed
-from seatrack_ros.detection.guided import (
-    SCOUT_FILE,
-    WORDS_FILE,
-    GuidedDetector,
-    load_words,
-    model_folder,
-)
-from seatrack_ros.detection.scout import Scout
+from seatrack_ros.detection.guided import OVERVIEW_FILE, QUICK_OVERVIEW_FILE, model_folder
 from seatrack_ros.evaluation.paper_metrics import share
 from seatrack_ros.evaluation.precision import average_precision, judge
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.settings import Settings
-from seatrack_ros.training.crops import CropSampler, Pool
-from seatrack_ros.training.examples import Example
-from seatrack_ros.training.guided_words import gather_candidates, reweighted
-from seatrack_ros.training.sprites import cut_outs
-from seatrack_ros.training.stills import synthetic_stills
+from seatrack_ros.simulation.presets import sea_scene
+from seatrack_ros.training.examples import Example, example_of
+from seatrack_ros.training.progress import counted_steps
 
 Figures = dict[str, float | None]
 _HELD_OUT = 0.2
-_RATE = 5e-4
+_OTHER_SEAS = 16  # Their seeds are below any that training uses.
+_OTHER_SEAS_SIZE = 640, 360
 
 
 def fine_tune(
@@ -38,11 +29,10 @@ def fine_tune(
     The end of each source is held out, as frames picked at random would have twins in training.
     """
     try:
-        from seatrack_ros.training.network import load_network, save_network
-        from seatrack_ros.training.scout_training import train_scout
+        from seatrack_ros.training.adapting import adapt
     except ImportError as error:
         raise InputError(
-            f"training the scout needs {error.name}: run `pip install torch onnx`, "
+            f"training the networks needs {error.name}: run `pip install torch onnx`, "
             "or learn only a vocabulary with --method paper"
         ) from error
     cuts = [len(examples) - int(np.ceil(len(examples) * _HELD_OUT)) for examples in sources]
@@ -50,40 +40,41 @@ def fine_tune(
     held_out = [e for examples, cut in zip(sources, cuts, strict=True) for e in examples[cut:]]
     if not any(len(example.targets) for example in taught):
         raise InputError("the labels have no target outside the last fifth, which is held out")
-    start, before = GuidedDetector(settings.guided), _figures(settings, held_out)
-
-    # Synthetic scenes in the mix keep it from forgetting what this footage does not show.
-    pools = [Pool(taught, 3), Pool(synthetic_stills(min(400, steps)), 1)]
-    sampler = CropSampler(
-        pools, cut_outs(taught, min(100, steps), np.random.default_rng(0)), seed=0
-    )
-    network = load_network(model_folder(settings.guided) / SCOUT_FILE)
-    train_scout(network, sampler, steps, _RATE)
+    start = model_folder(settings.guided)
+    if (start / QUICK_OVERVIEW_FILE).exists() and not (start / OVERVIEW_FILE).exists():
+        raise InputError(f"{start} lacks {OVERVIEW_FILE}, and its 8-bit copy cannot be trained")
+    others = _other_seas(settings.band)
+    before, others_before = _figures(settings, held_out), _figures(settings, others)
     folder.mkdir()
-    save_network(network, folder / SCOUT_FILE, start.scout.calibration.metadata())
-    candidates = gather_candidates(Scout(folder / SCOUT_FILE), sampler, 4 * steps)
-    reweighted(load_words(settings.guided).vocabulary, *candidates, share=0.5).save(
-        folder / WORDS_FILE
-    )
+    adapt(settings.guided, taught, steps, folder)
+    tuned = changed(settings, {"guided.model": str(folder)})
     return {
         "before": before,
-        "after": _figures(changed(settings, {"guided.model": str(folder)}), held_out),
+        "after": _figures(tuned, held_out),
+        "other seas (synthetic) before": others_before,
+        "other seas (synthetic) after": _figures(tuned, others),
     }
 
 
+def _other_seas(band: str) -> list[Example]:
+    """A stand-in for the cameras that the model may forget, as no real footage ships."""
+    size = _OTHER_SEAS_SIZE
+    scenes = (sea_scene(seed, ir_size=size, vis_size=size) for seed in range(_OTHER_SEAS))
+    shots = (scene.shoot(band, 0) for scene in scenes)
+    return [example_of(shot.image, shot.targets.xywh, shot.ignored.xywh, band) for shot in shots]
+
+
 def _figures(settings: Settings, examples: list[Example]) -> Figures:
-    pipeline, frames = Pipeline(settings), []
-    for example in tqdm(examples, "scoring", leave=False, disable=None):
-        frames.append((pipeline.detect(example.image, 0).tracks, example.targets, example.ignored))
-    verdicts = np.concatenate(
-        [
-            judge(found[found.scores >= settings.guided.min_score], truth, ignored)
-            for found, truth, ignored in frames
-        ]
-    )
+    pipeline, frames, verdicts = Pipeline(changed(settings, {"own.model": ""})), [], []
+    for index in counted_steps(len(examples), "scoring"):
+        example = examples[index]
+        found = pipeline.detect(example.image, 0).tracks
+        frames.append((found, example.targets, example.ignored))
+        counted = found[found.scores >= settings.guided.min_score]
+        verdicts += judge(counted, example.targets, example.ignored).tolist()
     return {
         "frames": len(frames),
         "AP": average_precision(frames),
-        "targets_found": share((verdicts == 1).sum(), sum(len(e.targets) for e in examples)),
-        "false_boxes_a_frame": share((verdicts == 0).sum(), len(frames)),
+        "targets_found": share(verdicts.count(1), sum(len(e.targets) for e in examples)),
+        "false_boxes_a_frame": share(verdicts.count(0), len(frames)),
     }

@@ -33,15 +33,15 @@ def calibration_cases(data: Path) -> Iterator[Case]:
         for index, (file, targets, _) in enumerate(stills_with_kinds(data / name)):
             if part_of(name, index) == "calibration":
                 for flag in (cv2.IMREAD_COLOR, cv2.IMREAD_GRAYSCALE):
-                    yield cv2.imread(str(file), flag), targets, targets[:0], 0.5
+                    yield cv2.imread(str(file), flag), targets, targets[:0], MATCH_IOU
     for seed in _SYNTHETIC_SEEDS:
         for band in BANDS:
             shot = sea_scene(seed, vis_size=(800, 450)).shoot(band, 0)
             yield shot.image, shot.targets.xywh, shot.ignored.xywh, MATCH_IOU
 
 
-def fit_weights(overview: Overview, cases: Iterable[Case]) -> dict[str, float]:
-    settings = band_settings("vis", {"guided.overview_hz": 0})
+def fit_weights(overview: Overview, scout_folder: str, cases: Iterable[Case]) -> dict[str, float]:
+    settings = band_settings("vis", {"guided.model": scout_folder, "guided.overview_hz": 0})
     scout, judged = GuidedDetector(settings.guided), []
     for image, *labels in cases:
         step = upright_step(image, ToneMapper().grey(image), settings)

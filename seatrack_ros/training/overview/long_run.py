@@ -66,7 +66,7 @@ class LongRun:
         count, rows, columns = BATCHES[self.steps % len(BATCHES)]
         canvases = [sampler.draw(rows, columns) for _ in range(count)]
         with torch.autocast("cpu", torch.bfloat16, HAS_BFLOAT16):
-            levels = self._network.pyramid(as_tensor(canvases))
+            levels = self._network.pyramid(*self._network.features(as_tensor(canvases)))
             maps, features = self._network.maps(*levels), self._describer(levels[1])
         losses = detection_losses(maps, canvases)
         losses["features"] = _FEATURE_WEIGHT * feature_loss(features, canvases)

@@ -33,10 +33,12 @@ class OverviewNetwork(nn.Module):
 
     def forward(self, picture: Tensor) -> tuple[Tensor, ...]:
         """From BGR grey levels to the three maps of boxes, then the map of surfaces."""
-        return self.maps(*self.pyramid(picture))
+        return self.maps(*self.pyramid(*self.features(picture)))
 
-    def pyramid(self, picture: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        fine, middle, coarse = self.trunk((picture - _MEAN) / _SPREAD)
+    def features(self, picture: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        return self.trunk((picture - _MEAN) / _SPREAD)
+
+    def pyramid(self, fine: Tensor, middle: Tensor, coarse: Tensor) -> tuple[Tensor, ...]:
         coarse = self.enter32(coarse)
         context = _doubled(self.up64(self.at64(self.down64(coarse))))
         coarse = self.merge32(relu(coarse + context[:, :, : coarse.shape[2], : coarse.shape[3]]))
