@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from functools import reduce
+from pathlib import Path
 
+from seatrack_ros.bof.lesson_book import LessonBook
 from seatrack_ros.bof.paper import PaperTracker, paper_vocabulary
 from seatrack_ros.bof.words import Words
 from seatrack_ros.core.boxes import Array
@@ -22,6 +24,7 @@ from seatrack_ros.tracking.identities import Reidentifier
 from seatrack_ros.tracking.model import MODEL_FILE, TrackModel
 from seatrack_ros.tracking.multi_target import MultiTargetTracker
 from seatrack_ros.tracking.one_region import OneRegionTracker
+from seatrack_ros.tracking.teaching import Teaching
 from seatrack_ros.tracking.tracker import NoTracker, Tracker
 
 
@@ -61,7 +64,9 @@ class GuidedMethod(Method):
         self.skips_repeats = detector is None  # Another program may say more of the same picture.
 
     def weighed(self, grey: Array, detections: Detections) -> Detections:
-        return self._words.weighed(grey, detections, self._own_tracker.reidentifier.looks_a_frame)
+        tracker = self._own_tracker
+        detections = self._words.weighed(grey, detections, tracker.reidentifier.looks_a_frame)
+        return tracker.teaching.weighed(grey, detections)
 
     def retune(self, settings: Settings) -> bool:
         if settings.own != self._own_settings or not self._own_detector.retune(settings.guided):
@@ -78,9 +83,11 @@ class GuidedMethod(Method):
 def new_tracker(settings: Settings, ids: Iterator[int], words: Words) -> MultiTargetTracker:
     own = model_folder(settings.guided) / MODEL_FILE
     model = TrackModel.load(own if own.exists() else SHIPPED_MODELS / MODEL_FILE)
+    lessons = Path(settings.guided.lessons).expanduser() if settings.guided.lessons else None
     return MultiTargetTracker(
         Belief(model.log_odds, settings.tracking),
         Reidentifier(words, settings.guided.sift_windows),
+        Teaching(LessonBook(lessons)),
         Bridge(new_bridge, settings.tracking.bridge_s),
         ids,
         settings.guided.min_score,

@@ -3,7 +3,10 @@
 import itertools
 from dataclasses import replace
 
-from seatrack_ros.core.boxes import Array
+import numpy as np
+
+from seatrack_ros.core.boxes import Array, Boxes
+from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.health import Health, worst
 from seatrack_ros.core.horizon import Horizon
 from seatrack_ros.core.tracks import Tracks
@@ -18,9 +21,11 @@ from seatrack_ros.imaging.pixels import standardised
 from seatrack_ros.imaging.repeats import Repeats
 from seatrack_ros.imaging.step import Step, upright_step
 from seatrack_ros.imaging.tone import ToneMapper
+from seatrack_ros.imaging.turning import Turn
 from seatrack_ros.methods import new_method
 from seatrack_ros.result import Result
 from seatrack_ros.settings import Settings
+from seatrack_ros.tracking.multi_target import MultiTargetTracker
 from seatrack_ros.tracking.tracker import Tracker
 
 
@@ -44,6 +49,7 @@ class Pipeline:
         self._continuity = Continuity()
         self._monitor = PictureMonitor()
         self._horizon: Horizon | None = None  # the last that was found
+        self._turn = Turn(0, (0, 0))  # of the last frame
         self.reset()
 
     def track(
@@ -89,6 +95,7 @@ class Pipeline:
 
         self._motion.renew(detections, settings.guided.min_score, allowed)
         self._horizon = detections.horizon
+        self._turn = step.turn
         return self._result(step, tracks, health, tick.elapsed_s)
 
     def detect(self, image: Array, min_score: float | None = None) -> Result:
@@ -116,6 +123,20 @@ class Pipeline:
     def release(self) -> None:
         self._designation.release()
 
+    def teach(self, what: int | Array, is_target: bool) -> str:
+        """Say whether this is a target: a track's id, a point on one, or a box of the last frame.
+
+        It counts from the next frame on, and is saved in `guided.lessons`.
+        """
+        if np.size(what) == 2:
+            what = self._turn.points(np.asarray(what, float))
+        elif np.size(what) != 1:
+            what = self._turn.boxes(Boxes.of(what)).xywh[0]
+        return self._teachable().teach(what, is_target)
+
+    def undo_lesson(self) -> str:
+        return self._teachable().undo_lesson()
+
     def reset(self) -> None:
         """Forget every target. Ids are never used again."""
         self._method.detector.reset()
@@ -135,6 +156,11 @@ class Pipeline:
             self._method = new_method(settings, self._ids, *self._stand_ins)
         self.settings = self._designation.settings = settings
         self._mask = mask
+
+    def _teachable(self) -> MultiTargetTracker:
+        if not isinstance(tracker := self._method.tracker, MultiTargetTracker):
+            raise InputError("only the tracker of `method: guided` can be taught")
+        return tracker
 
     def _result(self, step: Step, tracks: Tracks, health: Health, elapsed_s: float) -> Result:
         back = step.turn.back

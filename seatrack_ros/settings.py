@@ -53,7 +53,14 @@ class GuidedSettings:
     scan_in_turn: bool = setting(
         True, "When tracking, look at known targets in every frame, and for new ones every 0.2 s."
     )
-    sift_windows: int = setting(4, "Most candidate windows that get SIFT in a frame.", (0, 500))
+    sift_windows: int = setting(
+        4, "Most tracks that get SIFT in a frame. 0 turns the words off, in stills too.", (0, 500)
+    )
+    lessons: str = setting(
+        "",
+        "The file of what a user has taught. Empty: for a node, one in ROS_HOME; else none.",
+        fixed=True,
+    )
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from seatrack_ros.bof.archives import read_archive, write_archive
 from seatrack_ros.bof.sift import squared_distances
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import InputError
-from seatrack_ros.core.files import staged
 
-FORMAT, VERSION = "seatrack-vocabulary", 1
+KIND, VERSION = "vocabulary", 1
 _CHUNK = 1024  # descriptors at a time, which bounds the distance table
 
 
@@ -42,42 +42,26 @@ class Vocabulary:
         return _in_chunks(lambda chunk: squared_distances(chunk, words).argmin(axis=1), descriptors)
 
     def save(self, path: Path) -> None:
-        with staged(path) as scratch, scratch.open("wb") as file:
-            np.savez_compressed(
-                file,
-                format=FORMAT,
-                version=VERSION,
-                method=self.method,
-                target=self.target.round().astype(np.uint8),  # the precision of a descriptor
-                background=self.background.round().astype(np.uint8),
-                weights=self.weights.astype(np.float32),
-                strength=self.strength,
-            )
+        arrays = {
+            "method": self.method,
+            "target": self.target.round().astype(np.uint8),  # the precision of a descriptor
+            "background": self.background.round().astype(np.uint8),
+            "weights": self.weights.astype(np.float32),
+            "strength": self.strength,
+        }
+        write_archive(path, KIND, VERSION, arrays)
 
     @classmethod
     def load(cls, path: Path, method: str) -> Vocabulary:
-        if not path.is_file():
-            raise InputError(f"the vocabulary {path} is not a file")
-        try:
-            with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
-                if stored["format"] != FORMAT:
-                    raise ValueError
-                if (version := int(stored["version"])) != VERSION:
-                    raise InputError(
-                        f"{path} has format version {version}; this release reads {VERSION}"
-                    )
-                arrays = (
-                    stored[key].astype(np.float32) for key in ("target", "background", "weights")
-                )
-                target, background, weights = arrays
-                words = cls(
-                    str(stored["method"]), target, background, weights, float(stored["strength"])
-                )
-                words._check()
-        except InputError:
-            raise
-        except Exception as error:  # zip, zlib and NumPy each have their own
-            raise InputError(f"{path} is not a seatrack vocabulary, or is damaged") from error
+        with read_archive(path, KIND, VERSION) as stored:
+            words = cls(
+                str(stored["method"]),
+                stored["target"].astype(np.float32),
+                stored["background"].astype(np.float32),
+                stored["weights"].astype(np.float32),
+                float(stored["strength"]),
+            )
+            words._check()
         if words.method != method:
             raise InputError(f"{path} holds words for method {words.method}, not {method}")
         return words

@@ -14,6 +14,7 @@ from seatrack_ros.settings import WORD_COUNTS
 from seatrack_ros.training.examples import load_examples
 from seatrack_ros.training.fine_tuning import fine_tune
 from seatrack_ros.training.paper_words import learn_paper_words
+from seatrack_ros.training.site_words import MOST_FRAMES, train_words
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -29,6 +30,11 @@ def add_options(parser: ArgumentParser) -> None:
         "--method",
         choices=("guided", "paper"),
         help="guided (default) fine-tunes the scout and its words; paper learns a vocabulary",
+    )
+    parser.add_argument(
+        "--words-only",
+        action="store_true",
+        help=f"guided: learn only the words, from up to {MOST_FRAMES} frames, with no torch",
     )
     parser.add_argument(
         "--frames", type=count, default=400, help="most frames to use (default %(default)s)"
@@ -50,6 +56,8 @@ def run(options: Namespace) -> None:
         raise InputError(
             f"{len(options.sources)} source(s) need as many --labels, not {len(labels)}"
         )
+    if options.words_only and settings.method != "guided":
+        raise InputError(f"--words-only is for method guided, not {settings.method}")
     if settings.method != "paper" and options.out.is_file():
         raise InputError(f"{options.out} is a file, but a guided model is a folder")
     recordings = [
@@ -60,7 +68,8 @@ def run(options: Namespace) -> None:
     refuse_overwriting(
         [options.out], [options.config, *label_files, *files_in_settings(settings)], recordings
     )
-    frames_each = max(1, options.frames // len(recordings))
+    frames = min(options.frames, MOST_FRAMES) if options.words_only else options.frames
+    frames_each = max(1, frames // len(recordings))
     with staged(options.out) as scratch:
         sources = [
             list(load_examples(recording, truth, frames_each, settings.band).values())
@@ -70,6 +79,9 @@ def run(options: Namespace) -> None:
             target, background = WORD_COUNTS[settings.band]
             counts = options.target_words or target, options.background_words or background
             learn_paper_words(sum(sources, []), settings, counts).save(scratch)
+        elif options.words_only:
+            if figures := train_words(sum(sources, []), settings, scratch):
+                print_table("each frame held out in turn", figures)
         else:
             print_table("held-out frames", fine_tune(sources, settings, options.steps, scratch))
     print(f"wrote {options.out}; use it with --model")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from seatrack_ros.bof.site import SITE_FILE, SiteWords
 from seatrack_ros.bof.vocabulary import Vocabulary
 from seatrack_ros.bof.words import Words
 from seatrack_ros.core.boxes import Boxes, iou
@@ -25,7 +26,7 @@ from seatrack_ros.settings import SHIPPED_MODELS, GuidedSettings
 
 SCOUT_FILE, WORDS_FILE = "scout.onnx", "words.npz"
 OVERVIEW_FILE, QUICK_OVERVIEW_FILE = "overview.onnx", "overview_int8.onnx"
-_LOADED_WITH = "model", "provider", "threads"
+_LOADED_WITH = "model", "provider", "threads", "lessons"
 _HELD_IOU = 0.5
 
 
@@ -34,7 +35,9 @@ def model_folder(settings: GuidedSettings) -> Path:
 
 
 def load_words(settings: GuidedSettings) -> Words:
-    return Words(Vocabulary.load(model_folder(settings) / WORDS_FILE, "guided"))
+    folder = model_folder(settings)
+    site = SiteWords.load(folder / SITE_FILE) if (folder / SITE_FILE).exists() else None
+    return Words(Vocabulary.load(folder / WORDS_FILE, "guided"), site)
 
 
 def load_overview(settings: GuidedSettings) -> Overview | None:

@@ -27,6 +27,7 @@ from seatrack_ros.nodes.camera_link import CameraLink, Unpack
 from seatrack_ros.nodes.camera_watch import CameraWatch
 from seatrack_ros.nodes.newest import NewestWins
 from seatrack_ros.nodes.rig_feed import fed_state
+from seatrack_ros.nodes.teaching import TeachingServices, with_lesson_file
 from seatrack_ros.nodes.topic_detector import TopicDetector
 from seatrack_ros.outputs.overlay import annotated
 from seatrack_ros.pipeline import Pipeline
@@ -44,7 +45,7 @@ class TrackerNode(BaseNode[Settings]):
         self._name = self.get_namespace().rpartition("/")[2]
         self._rig = self._rig_state(inputs.rig) if inputs.rig else None
         self._outside = TopicDetector(self, self.settings) if inputs.boxes_topic else None
-        self._pipeline = Pipeline(self._mounted(self.settings), first_id_now(), self._outside)
+        self._pipeline = Pipeline(self._completed(self.settings), first_id_now(), self._outside)
         self._busy = threading.Lock()
         self._worker = NewestWins()
         self._last_s = 0.0
@@ -61,11 +62,12 @@ class TrackerNode(BaseNode[Settings]):
         self.create_subscription(Point, f"{self._debug.topic_name}_mouse_left", self._on_click, 10)
         self.create_service(Trigger, "release", partial(self._serve, self._pipeline.release))
         self.create_service(Trigger, "reset", partial(self._serve, self._pipeline.reset))
+        TeachingServices(self, self._pipeline, self._busy)
         self.create_timer(1.0, self._report, clock=WALL_CLOCK)
 
     def apply(self, settings: Settings) -> None:
         with self._busy:
-            self._pipeline.reconfigure(self._mounted(settings))
+            self._pipeline.reconfigure(self._completed(settings))
         self._camera.settings = settings.input
 
     def close(self) -> None:
@@ -77,7 +79,8 @@ class TrackerNode(BaseNode[Settings]):
             raise InputError(f"{path} has no camera {self._name!r}, this namespace")
         return fed_state(self, rig, {self._name: "camera_info"})
 
-    def _mounted(self, settings: Settings) -> Settings:
+    def _completed(self, settings: Settings) -> Settings:
+        settings = with_lesson_file(settings, self)
         return as_mounted(settings, self._rig.rig, self._name) if self._rig else settings
 
     def _on_frame(self, unpack: Unpack) -> None:

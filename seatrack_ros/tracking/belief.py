@@ -28,7 +28,7 @@ class Belief:
     def weigh(self, tracks: list[Track]) -> None:
         """Work out the probability of each, and whether a confirmed one is still believed."""
         clues = np.reshape([track.clue_values() for track in tracks], (-1, len(NAMES)))
-        odds = self._log_odds(clues) + [track.words for track in tracks]
+        odds = self._log_odds(clues) + [track.words + track.taught for track in tracks]
         for track, probability in zip(tracks, expit(odds).tolist(), strict=True):
             track.probability = probability
             if track.confirmed and not track.unseen_s and self.keeps(track):
@@ -47,17 +47,22 @@ class Belief:
     def has_ended(self, track: Track) -> bool:
         if track.confirmed:
             return track.unbelieved_s > self.settings.coast_s
-        is_hopeless = track.unseen_s > 0 and track.probability < _HOPELESS
+        is_hopeless = track.unseen_s > 0 and track.probability < _HOPELESS and not track.is_pinned
         return is_hopeless or track.unseen_s > _NEWBORN_WAIT_S
 
     def newborn(self, unclaimed: Boxes, margins: Array, tracks: list[Track]) -> Array:
         """The indices of the boxes that start a track."""
         if not len(chosen := np.flatnonzero(margins > BIRTH_MARGIN)):
             return chosen
-        ships = boxes_of(t for t in tracks if t.measured and t.clues.last.margin > 0)
+        ships = boxes_of(t for t in tracks if t.measured and _is_plain(t))
         is_part = (share_inside(unclaimed.xywh[chosen], ships) > _PART_SHARE).any(axis=1)
         return chosen[~is_part][: max(MAX_TRACKS - len(tracks), 0)]
 
     def _reaches(self, track: Track, probability: float) -> bool:
-        at_once = not self.settings.confirm_s
+        at_once = not (self.settings.confirm_s or track.is_dismissed)
         return at_once or (track.hits >= STEADY_HITS and track.probability >= probability)
+
+
+def _is_plain(track: Track) -> bool:
+    """To the words too: a pier that they hide must not keep a boat before it from a track."""
+    return track.clues.last.margin + min(track.words + track.taught, 0) > 0

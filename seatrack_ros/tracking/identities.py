@@ -1,11 +1,9 @@
-"""Using SIFT to keep a target's id through a crossing, an occlusion or a freeze."""
-
-from dataclasses import replace
+"""Looking at tracks with SIFT: for the words' verdict, and to keep an id through a gap."""
 
 import numpy as np
 
 from seatrack_ros.bof.sift import ratio_matches
-from seatrack_ros.bof.words import Appearance, Words
+from seatrack_ros.bof.words import Words
 from seatrack_ros.core.boxes import Array, intersections, padded
 from seatrack_ros.core.keypoints import Keypoints, no_matches
 from seatrack_ros.tracking.association import WAKE_MARGIN
@@ -41,12 +39,14 @@ class Reidentifier:
         ]
         due.sort(key=lambda t: (t in crossing, not t.crossed, -t.since_look_s, -t.probability))
         due = due[: self.looks_a_frame]
-        looks = self._words.appearances(grey, boxes_of(due))
+        self._judge(grey, due)
+        looks = self._words.keypoints(grey, boxes_of(due))
         matches = [
             self._take_look(track, look, track in crossing)
             for track, look in zip(due, looks, strict=True)
         ]
-        return _shown_keypoints(seen), np.concatenate([no_matches(), *matches])
+        shown = [t for t in seen if t.confirmed or t.lesson or self._words.have_a_say]
+        return _shown_keypoints(shown), np.concatenate([no_matches(), *matches])
 
     def former_self(self, newcomer: Track, unseen: list[Track], reach_px: float) -> Track | None:
         """The unseen track that the newcomer most likely is, by its looks or its place."""
@@ -67,12 +67,22 @@ class Reidentifier:
                 best, best_support = old, support
         return best
 
-    def _take_look(self, track: Track, look: Appearance, is_crossing: bool) -> Array:
+    def _judge(self, grey: Array, tracks: list[Track]) -> None:
+        if not (tracks and self._words.have_a_say):
+            return
+        for track, verdict in zip(
+            tracks, self._words.verdicts(grey, boxes_of(tracks)), strict=True
+        ):
+            gain = _WORDS_GAIN if np.isfinite(track.since_look_s) else 1
+            track.words += gain * (verdict.evidence - track.words)
+            if not track.lesson:
+                track.show(verdict.keypoints)
+
+    def _take_look(self, track: Track, keypoints: Keypoints, is_crossing: bool) -> Array:
         """Returns its matches with the look before."""
-        keypoints = look.keypoints
         track.since_look_s = 0.0
-        track.shown = replace(keypoints, points=keypoints.points - track.filter.centre)
-        track.words += _WORDS_GAIN * (self._words.vocabulary.strength * look.evidence - track.words)
+        if not (self._words.have_a_say or track.lesson):
+            track.show(keypoints)  # Nothing classifies them: they stand for the target's id.
         if is_crossing:
             return no_matches()  # It may show two targets.
         if track.crossed:

@@ -18,6 +18,7 @@ from seatrack_ros.tracking.identities import Reidentifier, note_crossings
 from seatrack_ros.tracking.jolts import common_jolt
 from seatrack_ros.tracking.kalman import BoxFilter
 from seatrack_ros.tracking.signs import signs_of
+from seatrack_ros.tracking.teaching import Teaching
 from seatrack_ros.tracking.track import STEADY_HITS, Track, boxes_of
 
 # How far the camera may carry a box in a second, beyond the motion that is known, or with none
@@ -33,6 +34,7 @@ class MultiTargetTracker:
         self,
         belief: Belief,
         reidentifier: Reidentifier,
+        teaching: Teaching,
         bridge: Bridge,
         ids: Iterator[int],
         min_score: float,
@@ -40,6 +42,7 @@ class MultiTargetTracker:
         """`min_score` is the score from which one frame's box counts."""
         self.belief = belief
         self.reidentifier = reidentifier
+        self.teaching = teaching
         self.bridge = bridge
         self.min_score = min_score
         self._ids = ids
@@ -64,12 +67,14 @@ class MultiTargetTracker:
         return Expected(boxes_of(self.tracks), np.array(sure, bool), np.array(leaping, bool))
 
     def update(self, step: Step, detections: Detections) -> Tracks:
+        detections = self.teaching.lifted(step.grey, detections, self.tracks)
         signs = signs_of(detections.boxes, detections, self.min_score, step.grey.shape)
         found, signs = detections.boxes[signs[:, 0] > MISSED], signs[signs[:, 0] > MISSED]
         self._follow_jolt(step, found.xywh[signs[:, 0] > BIRTH_MARGIN])
         crossing = note_crossings(self.tracks)
         unclaimed = self._take_boxes(found, signs, crossing, step.elapsed_s)
         self._start(found[unclaimed], signs[unclaimed], step.elapsed_s)
+        self.teaching.review(step.grey, self.tracks, step.elapsed_s)
         keypoints, matches = self.reidentifier.look_in_turn(
             step.grey, self.tracks, crossing, step.elapsed_s
         )
@@ -92,6 +97,12 @@ class MultiTargetTracker:
         self._confirm(step)
         last = self._reported
         return replace(self._report(step), keypoints=last.keypoints, matches=last.matches)
+
+    def teach(self, what: int | Array, is_target: bool) -> str:
+        return self.teaching.teach(self._last_grey, self.tracks, what, is_target)
+
+    def undo_lesson(self) -> str:
+        return self.teaching.undo(self.tracks)
 
     def _follow_jolt(self, step: Step, found: Array) -> None:
         steady = boxes_of(t for t in self.tracks if t.last_box and t.hits >= STEADY_HITS)

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from seatrack_ros.bof.lessons import Lesson
 from seatrack_ros.bof.sift import ratio_matches
 from seatrack_ros.core.boxes import NO_ID, NO_KIND, Array
 from seatrack_ros.core.keypoints import Keypoints
@@ -40,6 +41,10 @@ class Track:
     looks: list[Keypoints] = field(default_factory=list)  # newest last
     shown: Keypoints | None = None  # its last look, relative to its centre
     since_look_s: float = np.inf
+    lesson: Lesson | None = None  # what a user taught that is about it
+    taught: float = 0.0  # the log odds that this lesson adds
+    is_pinned: bool = False  # The user named this very track, so the lesson need not recognise it.
+    since_review_s: float = np.inf  # since it was compared with the lessons
     trail: Array = field(default_factory=lambda: np.zeros((0, 2)))
     kind_votes: dict[str, float] = field(default_factory=dict)  # a running mean of their scores
     kind_hits: int = 0
@@ -47,6 +52,11 @@ class Track:
     @property
     def confirmed(self) -> bool:
         return self.identity != NO_ID
+
+    @property
+    def is_dismissed(self) -> bool:
+        """A user said that it is not a target."""
+        return self.taught < 0
 
     @property
     def was_believed(self) -> bool:
@@ -112,6 +122,9 @@ class Track:
             gain = max(_KIND_GAIN, 1 / self.kind_hits)
             self.kind_votes = {name: (1 - gain) * vote for name, vote in self.kind_votes.items()}
             self.kind_votes[kind] = self.kind_votes.get(kind, 0.0) + gain * score
+
+    def show(self, keypoints: Keypoints) -> None:
+        self.shown = replace(keypoints, points=keypoints.points - self.filter.centre)
 
     def remember(self, keypoints: Keypoints) -> None:
         if len(keypoints):

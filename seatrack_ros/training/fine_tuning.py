@@ -33,7 +33,7 @@ def fine_tune(
     except ImportError as error:
         raise InputError(
             f"training the networks needs {error.name}: run `pip install torch onnx`, "
-            "or learn only a vocabulary with --method paper"
+            "or learn only words, with --words-only"
         ) from error
     cuts = [len(examples) - int(np.ceil(len(examples) * _HELD_OUT)) for examples in sources]
     taught = [e for examples, cut in zip(sources, cuts, strict=True) for e in examples[:cut]]

@@ -21,5 +21,5 @@ def test_words_see_keypoints_on_a_box_and_leave_a_speck_alone():
     assert len(large.keypoints.inside(np.array([38, 38, 64, 34]))) == len(large.keypoints) > 2
     assert (len(speck.keypoints), speck.evidence) == (0, 0)
     scores = words.weighed(picture, Detections(boxes), 4).boxes.scores
-    assert scores == pytest.approx([1 / (1 + np.exp(-large.evidence) * 0.4 / 0.6), 0.6])
-    assert abs(scores[0] - 0.6) > 0.01
+    assert scores == pytest.approx([0.6, 1 / (1 + np.exp(-large.evidence) * 0.4 / 0.6)])
+    assert abs(scores[1] - 0.6) > 0.01
