@@ -6,6 +6,7 @@ from pathlib import Path
 from seatrack_ros.cli.options import within
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.settings import BANDS
+from seatrack_ros.simulation.encounters import ENCOUNTERS, with_encounter
 from seatrack_ros.simulation.palettes import LIGHTS
 from seatrack_ros.simulation.presets import IR_SIZE, VIS_SIZE, paper_scene, sea_scene
 from seatrack_ros.simulation.synth import write_bag, write_folders
@@ -31,6 +32,10 @@ def add_options(parser: ArgumentParser) -> None:
     sea = parser.add_argument_group("the sea scene")
     sea.add_argument("--band", choices=BANDS, help="only this camera")
     sea.add_argument("--targets", type=within(int, 0, 200), default=4)
+    sea.add_argument("--encounter", choices=ENCOUNTERS, help="add a boat that closes with own ship")
+    sea.add_argument(
+        "--miss", type=within(float, 0, 2000), default=10.0, metavar="METRES", help="its CPA"
+    )
     sea.add_argument("--light", choices=LIGHTS, default="day")
     sea.add_argument("--roughness", type=within(float, 0, 1), help="0 is glassy, 1 is breaking")
     sea.add_argument("--ir-size", type=_size, default=IR_SIZE, metavar="WxH")
@@ -51,6 +56,8 @@ def run(options: Namespace) -> None:
             options.ir_size,
             options.vis_size,
         )
+        if options.encounter:
+            scene = with_encounter(scene, options.encounter, options.miss)
         if options.band:
             scene.lenses = {options.band: scene.lenses[options.band]}
     (write_bag if options.format == "bag" else write_folders)(scene, options.frames, options.out)

@@ -47,3 +47,21 @@ class TimeBudget:
         count = len(self._own_s)
         for name, saved_s in self._own_s.items():
             self._own_s[name] = min(saved_s + earned_s / count, _SAVED_S / count)
+
+
+class Ration:
+    """Holds work that can wait, or be left out, to a share of the thread's time."""
+
+    def __init__(self, share: float) -> None:
+        self._share = share
+        self._due_s = float("-inf")
+
+    def run(self, work: Callable[[], None]) -> bool:
+        """Do the work unless it has had more than its share, and say whether it was done."""
+        if (now_s := time.monotonic()) < self._due_s:
+            return False
+        before_s = time.thread_time()
+        work()
+        spent_s = time.thread_time() - before_s
+        self._due_s = max(self._due_s, now_s - _SAVED_S) + spent_s / self._share
+        return True

@@ -9,6 +9,7 @@ import numpy as np
 from seatrack_ros.core.boxes import NO_ID, Boxes, iou
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.stream_time import NANOSECONDS
+from seatrack_ros.evaluation.motion import OWN_SHIP, MotionScores, Told, TrueState
 from seatrack_ros.evaluation.paper_metrics import share
 from seatrack_ros.evaluation.precision import MATCH_IOU, on_ignored
 from seatrack_ros.evaluation.scoring import frame_period_s
@@ -26,6 +27,8 @@ class ContactScores:
         self.truth: dict[str, dict[float, tuple[Boxes, Boxes]]] = {name: {} for name in cameras}
         self.tracks: dict[str, dict[float, Boxes]] = {name: {} for name in cameras}
         self.contacts: dict[float, Members] = {}
+        self.told: dict[float, dict[int, Told]] = {}
+        self.true_states: dict[float, dict[int, TrueState]] = defaultdict(dict)
         self.unwatched = {name: Unwatched() for name in cameras}
         self.played: dict[str, int] = {}  # each camera's frames, where a player has counted them
 
@@ -64,10 +67,27 @@ class ContactScores:
                     fused[contact] = max(said)
             claims["fused"].append(fused)
         figures = {name: _figures(frames, targets) for name, frames in claims.items()}
+        figures["fused"] |= self._motion_figures(moments, claims["fused"])
         for name, unwatched in self.unwatched.items():
             figures[name]["frames_lost"] = self._lost(name)
             figures[name]["frames_not_watched"] = len(unwatched.frames(self._period_s(name)))
         return figures
+
+    def _motion_figures(
+        self, moments: list[float], claims: list[dict[int, int]]
+    ) -> dict[str, float | None]:
+        scores = MotionScores()
+        first_s: dict[int, float] = {}
+        rows = zip(
+            moments, claims, _at(moments, self.told), _at(moments, self.true_states), strict=True
+        )
+        for moment, targets, told, states in rows:
+            if told and states and OWN_SHIP in states:
+                for contact, target in targets.items():
+                    if target >= 0 and target in states and contact in told:
+                        in_view_s = moment - first_s.setdefault(target, moment)
+                        scores.add(told[contact], states[OWN_SHIP], states[target], in_view_s)
+        return scores.figures()
 
     def _lost(self, camera: str) -> int:
         tracks = self.tracks[camera]

@@ -12,6 +12,7 @@ from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.picture import PictureFormat
 from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.evaluation.contacts import ContactScores
+from seatrack_ros.evaluation.motion import read_true_state, told
 from seatrack_ros.evaluation.report import SampleFrames, print_table, write_pages
 from seatrack_ros.geometry.horizon import HorizonLine
 from seatrack_ros.geometry.mounting import as_mounted
@@ -22,8 +23,9 @@ from seatrack_ros.outputs.plan import plan_picture, plan_shapes
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.recordings.bags import Bag
 from seatrack_ros.recordings.cameras import is_rectified
+from seatrack_ros.recordings.messages import ODOMETRY, stamp_s
 from seatrack_ros.recordings.recording import Frame
-from seatrack_ros.recordings.rig_messages import add_camera_info, add_imu, add_joint_state
+from seatrack_ros.recordings.rig_messages import TRUE_POSITIONS, add_camera_info, sensor_topics
 from seatrack_ros.recordings.sources import open_source
 from seatrack_ros.recordings.truth import load_truth
 from seatrack_ros.result import Result
@@ -50,7 +52,7 @@ def fuse_bag(
     for recorded_ns, name, item in heapq.merge(*streams, key=lambda event: event[0]):
         arrival_s = recorded_ns / NANOSECONDS
         if name not in bags:
-            _add_motion(fusion.state, name, item, arrival_s)
+            _add_motion(fusion.state, scores, name, item, arrival_s)
             continue
         frame, image = item
         time_s = frame.stamp_ns / NANOSECONDS
@@ -62,6 +64,8 @@ def fuse_bag(
         if (truth := truths[name]).covers(frame.number):
             scores.truth[name][time_s] = truth.at(frame.number), truth.ignored_at(frame.number)
         scores.contacts[snapshot.time_s] = {c.identity: c.tracks for c in snapshot.contacts}
+        is_true = snapshot.heading_deg is not None
+        scores.told[snapshot.time_s] = {c.identity: told(c, is_true) for c in snapshot.contacts}
         if name == first and plans.wants(frame.number):
             radius_m = fusion.settings.plan_range_m
             plans.add(frame.number, plan_picture(plan_shapes(snapshot, radius_m), radius_m))
@@ -114,12 +118,16 @@ def _camera_bags(path: Path, rig: Rig) -> dict[str, Bag]:
     return bags
 
 
-def _add_motion(state: RigState, topic: str, message: Any, arrival_s: float) -> None:
-    vessel = state.rig.vessel
-    if topic.strip("/") == vessel.imu.topic.strip("/") and hasattr(message, "orientation"):
-        add_imu(state, message, arrival_s)
-    elif topic.strip("/") == vessel.head.topic.strip("/") and hasattr(message, "position"):
-        add_joint_state(state, message, arrival_s)
+def _add_motion(
+    state: RigState, scores: ContactScores, topic: str, message: Any, arrival_s: float
+) -> None:
+    heard = topic.strip("/"), message.__msgtype__
+    if heard == (TRUE_POSITIONS, ODOMETRY):
+        identity, true_state = read_true_state(message)
+        scores.true_states[stamp_s(message.header)][identity] = true_state
+    for name, kind, add in sensor_topics(state.rig):
+        if heard == (name.strip("/"), kind):
+            add(state, message, arrival_s)
 
 
 def report_contacts(folder: Path, title: str, scores: ContactScores, plans: SampleFrames) -> None:

@@ -25,6 +25,13 @@ _LATE_S = 0.15  # A sample may still be on its way after this long.
 _SAME_FRAME_S = 0.005  # Some drivers stamp a frame and its CameraInfo apart.
 _FASTEST_TURN = np.radians(720)  # a second; no head or vessel is faster
 _JITTER_TURN = np.radians(5)  # what uneven stamps can add to a step
+_QUATERNION_LENGTHS = (0.5, 2.0)  # A driver with no orientation leaves zeros or NaN.
+
+
+def unit_quaternion(quaternion: Array) -> Array | None:
+    length = np.linalg.norm(quaternion)
+    is_usable = _QUATERNION_LENGTHS[0] < length < _QUATERNION_LENGTHS[1]
+    return np.asarray(quaternion) / length if is_usable else None
 
 
 def is_jump(turn: float, elapsed_s: float) -> bool:

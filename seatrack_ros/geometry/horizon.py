@@ -40,12 +40,12 @@ class HorizonLine:
 
 
 @dataclass(frozen=True)
-class Depression:
-    """How far a pixel lies below the horizon, in radians."""
+class Depressions:
+    """How far pixels lie below the horizon, in radians."""
 
-    angle: float
-    error: float  # one sigma
-    shore_doubt: float = 0.0  # how much further, if the line in the picture is a shore
+    angle: Array
+    error: Array  # one sigma
+    shore_doubt: Array  # how much further, if the line in the picture is a shore
 
 
 class SeaLevel:
@@ -61,30 +61,26 @@ class SeaLevel:
         self._last_s = -np.inf
         self._axis = np.zeros(3)
 
-    def depressions(
-        self, view: CameraView, line: HorizonLine | None, pixels: Array
-    ) -> list[Depression]:
+    def depressions(self, view: CameraView, line: HorizonLine | None, pixels: Array) -> Depressions:
         """Call it for every frame, as it averages."""
         if not (line and line.is_usable):
             angles = view.below_horizon(view.optics.rays(pixels))
-            return [Depression(angle, view.tilt_error) for angle in angles.tolist()]
+            return Depressions(angles, np.full(len(angles), view.tilt_error), np.zeros(len(angles)))
         pixels = np.vstack([np.array(view.optics.size) / 2, pixels])
         by_pose = view.below_horizon(view.optics.rays(pixels))
-        middle_drop, *drops = (by_pose - line.angles_below(view, pixels)).tolist()
+        drops = by_pose - line.angles_below(view, pixels)
         line_error = math.hypot(_ERROR_PX * view.optics.pixel, _REFRACTION_ERROR)
         gate = _GATE * math.hypot(view.tilt_error, line_error)
         weight = view.tilt_error**2 / (view.tilt_error**2 + line_error**2)
-        if abs(middle_drop) <= gate:
-            self._average(view, middle_drop)
-
-        def weighed(angle: float, drop: float) -> Depression:
-            if not abs(drop) <= gate:
-                return Depression(angle, view.tilt_error)
-            lasting = self._mean_drop if view.pose.attitude is None else drop
-            error = line_error * math.sqrt(weight)
-            return Depression(angle - weight * drop, error, weight * max(lasting, 0))
-
-        return list(map(weighed, by_pose[1:].tolist(), drops))
+        fits = np.abs(drops) <= gate
+        if fits[0]:
+            self._average(view, drops[0])
+        lasting = self._mean_drop if view.pose.attitude is None else drops
+        return Depressions(
+            np.where(fits, by_pose - weight * drops, by_pose)[1:],
+            np.where(fits, line_error * math.sqrt(weight), view.tilt_error)[1:],
+            np.where(fits, weight * np.maximum(lasting, 0), 0)[1:],
+        )
 
     def _average(self, view: CameraView, drop: float) -> None:
         elapsed_s = abs(view.time_s - self._last_s)

@@ -1,14 +1,17 @@
 """One camera's boxes as directions and ranges."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from seatrack_ros.core.boxes import Array, Boxes, centres
-from seatrack_ros.geometry.horizon import Depression, HorizonLine, SeaLevel
+from seatrack_ros.core.boxes import NO_ID, NO_KIND, Array, Boxes, centres
+from seatrack_ros.core.columns import Columns
+from seatrack_ros.geometry.horizon import Depressions, HorizonLine, SeaLevel
 from seatrack_ros.geometry.rig import Rig
-from seatrack_ros.geometry.sea import Range, angles_of, range_limit, waterline_range
+from seatrack_ros.geometry.sea import angles_of, range_limits, waterline_ranges
 from seatrack_ros.geometry.view import FOOT, LEFT, RIGHT, TOP, CameraView
 
 _WATERLINE_ERROR_PX = 2.0
@@ -24,28 +27,56 @@ _HIDDEN_FOOT_PX = 1.0
 _SLANT_SHOWS = np.radians([10, 15])
 
 
-@dataclass(frozen=True)
-class Observation:
-    """Angles are in radians, in the level frame of `levelling`."""
+@dataclass(eq=False)
+class Observations(Columns):
+    """Angles are in radians, in the level frame."""
 
-    track: int
-    time_s: float
-    score: float
-    kind: str
-    kind_score: float
+    track: Array
+    time_s: Array
+    score: Array
+    kind: Array
+    kind_score: Array
     angles: Array  # bearing and elevation of the middle
     size: Array  # width and height
-    range: Range | None  # over the water from the camera
+    cut: Array  # whether the picture's edge cuts its width, and its height
+    range_m: Array  # over the water from the camera; NaN where it cannot be told
+    range_error_m: Array
+    at_most: Array  # Its waterline is hidden, so it is that near or nearer.
     origin: Array  # the camera's position
-    cut_off: bool  # by the picture's edge, so that its middle is not the target's
+    height_m: Array  # the camera's, above the water
+    pixel: Array  # the angle of one
+
+    @classmethod
+    def none(cls, *shape: int) -> Observations:
+        """Places for views that have not been had."""
+        return cls(
+            track=np.full(shape, NO_ID),
+            time_s=np.full(shape, -np.inf),
+            score=np.zeros(shape),
+            kind=np.full(shape, NO_KIND, object),
+            kind_score=np.zeros(shape),
+            angles=np.zeros((*shape, 2)),
+            size=np.zeros((*shape, 2)),
+            cut=np.zeros((*shape, 2), bool),
+            range_m=np.full(shape, np.nan),
+            range_error_m=np.full(shape, np.nan),
+            at_most=np.zeros(shape, bool),
+            origin=np.zeros((*shape, 3)),
+            height_m=np.zeros(shape),
+            pixel=np.zeros(shape),
+        )
+
+    @property
+    def cut_off(self) -> Array:
+        """Then its middle is not the target's."""
+        return self.cut[..., 0] | self.cut[..., 1]
 
 
 def observe(
     rig: Rig, view: CameraView, sea_level: SeaLevel, boxes: Boxes, horizon: HorizonLine | None
-) -> list[Observation]:
+) -> Observations:
     sides = view.sides(boxes.xywh)
     middles = view.optics.rays(centres(boxes.xywh))
-    angles = angles_of(middles @ view.rotation.T)
     rays = view.optics.rays(sides)
     sizes = np.linalg.norm(rays[:, [LEFT, TOP]] - rays[:, [RIGHT, FOOT]], axis=2)
     margins_px = np.minimum(sides, view.optics.size - sides).min(axis=2)
@@ -55,49 +86,49 @@ def observe(
     foot_is_hidden = (margins_px[:, FOOT] <= _HIDDEN_FOOT_PX) | rig.is_blind(on_deck)
     feet = sea_level.depressions(view, horizon, sides[:, FOOT])
 
-    observations = []
-    for k in np.flatnonzero(~is_blind & np.isfinite(rays).all(axis=(1, 2))):
-        if foot_is_hidden[k]:
-            error = math.hypot(feet[k].error, _WATERLINE_ERROR_PX * view.optics.pixel)
-            found = range_limit(view.height_m, feet[k].angle, error)
-        else:
-            found = _hull_range(view, feet[k], sizes[k], boxes.kinds[k])
-        observations.append(
-            Observation(
-                track=int(boxes.ids[k]),
-                time_s=view.time_s,
-                score=float(boxes.scores[k]),
-                kind=str(boxes.kinds[k]),
-                kind_score=float(boxes.kind_scores[k]),
-                angles=angles[k],
-                size=sizes[k],
-                range=found,
-                origin=view.origin,
-                cut_off=bool(margins_px[k].min() < _CUT_OFF_PX),
-            )
-        )
-    return observations
+    foot_error = np.hypot(feet.error, _WATERLINE_ERROR_PX * view.optics.pixel)
+    ranges = _hull_ranges(view, feet, foot_error, sizes, boxes.kinds)
+    if foot_is_hidden.any():
+        limits = range_limits(view.height_m, feet.angle, foot_error)
+        ranges = np.where(foot_is_hidden, limits, ranges)
+    is_cut = margins_px < _CUT_OFF_PX
+    is_cut[:, FOOT] |= foot_is_hidden
+    count = len(boxes)
+    found = Observations(
+        track=boxes.ids,
+        time_s=np.full(count, view.time_s),
+        score=boxes.scores,
+        kind=boxes.kinds,
+        kind_score=boxes.kind_scores,
+        angles=angles_of(middles @ view.rotation.T),
+        size=sizes,
+        cut=is_cut[:, [LEFT, TOP]] | is_cut[:, [RIGHT, FOOT]],
+        range_m=ranges[0],
+        range_error_m=ranges[1],
+        at_most=foot_is_hidden & np.isfinite(ranges[0]),
+        origin=np.tile(view.origin, (count, 1)),
+        height_m=np.full(count, view.height_m),
+        pixel=np.full(count, view.optics.pixel),
+    )
+    return found[~is_blind & np.isfinite(rays).all(axis=(1, 2))]
 
 
-def _hull_range(view: CameraView, foot: Depression, size: Array, kind: str) -> Range | None:
-    width, height = size.tolist()
-    below = foot.angle - _slant(view, width, height)
-    may_be_sail = height > width or kind == "sail"
-    if may_be_sail and below < _SAIL_CLEARANCE * height:
-        return None
-    slip = height * (_SAIL_SLIP if may_be_sail else _HULL_SLIP)
-    error = math.hypot(foot.error, _WATERLINE_ERROR_PX * view.optics.pixel, slip)
-    near_side = waterline_range(view.height_m, view.height_error_m, below, error, foot.shore_doubt)
-    if near_side is None:
-        return None
-    depth_m = _HULL_DEPTH * width * near_side.metres
-    return Range(near_side.metres, math.hypot(near_side.error_m, depth_m))
+def _hull_ranges(
+    view: CameraView, feet: Depressions, foot_error: Array, sizes: Array, kinds: Array
+) -> Array:
+    widths, heights = sizes.T
+    below = feet.angle - _slant(view, widths, heights)
+    may_be_sail = (heights > widths) | (kinds == "sail")
+    below = np.where(may_be_sail & (below < _SAIL_CLEARANCE * heights), np.nan, below)
+    error = np.hypot(foot_error, heights * np.where(may_be_sail, _SAIL_SLIP, _HULL_SLIP))
+    metres, error_m = waterline_ranges(
+        view.height_m, view.height_error_m, below, error, feet.shore_doubt
+    )
+    return np.array([metres, np.hypot(error_m, _HULL_DEPTH * widths * metres)])
 
 
-def _slant(view: CameraView, width: float, height: float) -> float:
+def _slant(view: CameraView, widths: Array, heights: Array) -> Array:
     """In a rolled picture a box's foot is at the hull's low end. Its middle is this much higher."""
     roll = abs(view.roll[1])
-    if roll <= _SLANT_SHOWS[0]:
-        return 0.0
-    slant = min(width * math.sin(roll) * math.cos(roll), height) / 2
-    return slant * float(np.interp(roll, _SLANT_SHOWS, [0, 1]))
+    slant = np.minimum(widths * math.sin(roll) * math.cos(roll), heights) / 2
+    return slant * np.interp(roll, _SLANT_SHOWS, [0, 1])

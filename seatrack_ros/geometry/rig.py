@@ -19,9 +19,19 @@ from seatrack_ros.geometry.kinematics import (
     up_at_rest,
 )
 from seatrack_ros.geometry.urdf import optical_chain
-from seatrack_ros.settings import CameraSettings, Placement, SectorSettings, VesselSettings
+from seatrack_ros.settings import (
+    CameraSettings,
+    Placement,
+    SectorSettings,
+    ShoreSettings,
+    VesselSettings,
+    ZoneSettings,
+)
 
 T = TypeVar("T")
+S = TypeVar("S", SectorSettings, ZoneSettings)
+_SECTIONS = ("cameras", "blind_sectors", "guard_zones", "shore")
+_SHORE_SWAY_DEG = 0.1  # how well a fixed mounting is levelled
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,16 @@ class Rig:
     cameras: dict[str, CameraSettings]  # by namespace; the first is the reference for boresight
     chains: dict[str, list[Joint]]  # from the vessel to each camera's optical frame
     blind_sectors: list[SectorSettings]
+    guard_zones: list[ZoneSettings]
+    shore: ShoreSettings | None
+
+    def is_on_tf(self, camera: str) -> bool:
+        return bool(self.cameras[camera].link and not self.vessel.urdf)
+
+    @property
+    def uses_tf(self) -> bool:
+        links = self.vessel.imu.link, self.vessel.gnss.link
+        return any(links) or any(map(self.is_on_tf, self.cameras))
 
     @property
     def joint_names(self) -> set[str]:
@@ -58,7 +78,7 @@ class Rig:
         return blind
 
 
-def sweep_deg(sector: SectorSettings) -> float:
+def sweep_deg(sector: SectorSettings | ZoneSettings) -> float:
     return (sector.to_deg - sector.from_deg) % 360 or 360
 
 
@@ -73,16 +93,16 @@ def load_rig(name: str | Path) -> Rig:
 
 
 def parse_rig(document: dict[Any, Any], folder: Path = Path()) -> Rig:
-    rest = {
-        key: value for key, value in document.items() if key not in ("cameras", "blind_sectors")
-    }
+    rest = {key: value for key, value in document.items() if key not in _SECTIONS}
     listed = document.get("cameras")
-    sectors = document.get("blind_sectors") or []
     if not listed or not isinstance(listed, dict):
         raise InputError("cameras must name at least one camera, as in `cameras: {ir: {z_m: 4}}`")
-    if not isinstance(sectors, list):
-        raise InputError("blind_sectors must be a list")
-    vessel = changed(VesselSettings(), rest)
+    is_ashore = "shore" in document
+    vessel = changed(VesselSettings(), {"sway_deg": _SHORE_SWAY_DEG} | rest if is_ashore else rest)
+    shore = _shore(document["shore"], vessel) if is_ashore else None
+    for key, part in (("imu", vessel.imu), ("gnss", vessel.gnss)):
+        if part.link and any(getattr(part, entry.name, 0) for entry in fields(Placement)):
+            raise InputError(f"{key}: give a link or a placement, not both")
     for axis in ("pan", "tilt"):
         if getattr(vessel.head, f"{axis}_min_deg") >= getattr(vessel.head, f"{axis}_max_deg"):
             raise InputError(f"head.{axis}_min_deg must be less than head.{axis}_max_deg")
@@ -91,15 +111,31 @@ def parse_rig(document: dict[Any, Any], folder: Path = Path()) -> Rig:
     cameras = {
         str(n): _section(CameraSettings(), values, f"cameras.{n}") for n, values in listed.items()
     }
-    blind = [
-        _section(SectorSettings(), values, f"blind_sectors[{k}]")
-        for k, values in enumerate(sectors)
-    ]
-    for index, sector in enumerate(blind):
-        if sector.from_deg == sector.to_deg:
-            raise InputError(f"blind_sectors[{index}] needs from_deg and to_deg that differ")
+    blind = _sectors(SectorSettings(), document, "blind_sectors")
+    zones = _sectors(ZoneSettings(), document, "guard_zones")
+    if not all(zone.range_m for zone in zones):
+        raise InputError("each of guard_zones needs a range_m")
     chains = {name: _chain(name, camera, vessel, folder) for name, camera in cameras.items()}
-    return Rig(vessel, cameras, chains, blind)
+    return Rig(vessel, cameras, chains, blind, zones, shore)
+
+
+def _sectors(defaults: S, document: dict[Any, Any], key: str) -> list[S]:
+    if not isinstance(listed := document.get(key) or [], list):
+        raise InputError(f"{key} must be a list")
+    sectors = [_section(defaults, values, f"{key}[{k}]") for k, values in enumerate(listed)]
+    for index, sector in enumerate(sectors):
+        if sector.from_deg == sector.to_deg:
+            raise InputError(f"{key}[{index}] needs from_deg and to_deg that differ")
+    return sectors
+
+
+def _shore(values: Any, vessel: VesselSettings) -> ShoreSettings:
+    shore = _section(ShoreSettings(), values, "shore")
+    if len(values or {}) < len(fields(shore)):
+        raise InputError("shore needs latitude_deg, longitude_deg and heading_deg")
+    if vessel.imu.topic or vessel.gnss.topic or vessel.odometry.topic:
+        raise InputError("a shore rig stands still; give it no imu, gnss or odometry")
+    return shore
 
 
 def _section(defaults: T, values: Any, key: str) -> T:
@@ -114,10 +150,10 @@ def _chain(name: str, camera: CameraSettings, vessel: VesselSettings, folder: Pa
             f"cameras.{name}: the name is a ROS namespace, so use letters, digits and _"
         )
     if camera.link:
-        if not vessel.urdf:
-            raise InputError(f"cameras.{name}.link needs `urdf` to be set")
         if camera.on_head or any(getattr(camera, entry.name) for entry in fields(Placement)):
             raise InputError(f"cameras.{name}: give a link or a placement, not both")
+        if not vessel.urdf:
+            return [TO_OPTICAL]  # It passes for upright until tf tells.
         urdf = folder / Path(vessel.urdf).expanduser()
         return optical_chain(urdf, vessel.frame, camera.link, camera.link_axes)
     head = vessel.head

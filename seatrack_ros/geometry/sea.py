@@ -26,13 +26,13 @@ def wrapped(angle: Array | float) -> Array:
 
 def angles_of(vectors: Array) -> Array:
     """Bearing, clockwise from x, and elevation."""
-    x, y, z = np.moveaxis(vectors, -1, 0)
+    x, y, z = (vectors[..., axis] for axis in range(3))
     return np.stack([np.arctan2(-y, x), np.arctan2(z, np.hypot(x, y))], axis=-1)
 
 
-def direction(bearing: float, elevation: float = 0.0) -> Array:
+def direction(bearing: Array | float, elevation: Array | float = 0.0) -> Array:
     flat = np.cos(elevation)
-    return np.array([flat * np.cos(bearing), -flat * np.sin(bearing), np.sin(elevation)])
+    return np.array([flat * np.cos(bearing), -flat * np.sin(bearing), np.sin(elevation)]).T
 
 
 def dip(height_m: float) -> float:
@@ -40,41 +40,34 @@ def dip(height_m: float) -> float:
     return math.sqrt(2 * height_m / EARTH_RADIUS_M)
 
 
-def sea_range(height_m: float, below_horizon: float) -> float:
+def sea_range(height_m: float, below_horizon: Array | float) -> Array:
     """The range of the water seen at that angle below the horizon."""
-    slope = math.tan(min(max(below_horizon, 0) + dip(height_m), np.pi / 2))
-    return 2 * height_m / (slope + math.sqrt(max(slope**2 - dip(height_m) ** 2, 0)))
+    slope = np.tan(np.minimum(np.maximum(below_horizon, 0) + dip(height_m), np.pi / 2))
+    return 2 * height_m / (slope + np.sqrt(np.maximum(slope**2 - dip(height_m) ** 2, 0)))
 
 
-def waterline_range(
-    height_m: float,
-    height_error_m: float,
-    below_horizon: float,
-    angle_error: float,
-    doubt: float = 0.0,
-) -> Range | None:
-    """None where the angle cannot tell it. The true waterline may lie up to `doubt` lower."""
-    if not _is_on_the_water(height_m, below_horizon, angle_error):
-        return None
-    metres = sea_range(height_m, below_horizon)
+def waterline_ranges(
+    height_m: float, height_error_m: float, below_horizon: Array, angle_error: Array, doubt: Array
+) -> Array:
+    """Ranges and errors; NaN where the angle cannot tell. A waterline may be `doubt` lower."""
+    if height_m <= 0:
+        return np.full((2, len(below_horizon)), np.nan)
     # Errors reach farther outwards than inwards, so the outward side sets the figure.
-    farthest_m = sea_range(height_m, below_horizon - 2 * angle_error)
-    nearest_m = sea_range(height_m, below_horizon + doubt)
-    error_m = math.hypot(
-        (farthest_m - metres) / 2, (metres - nearest_m) / 2, metres * height_error_m / height_m
-    )
-    is_sure = 0 < error_m < _WORST_RANGE_ERROR * metres and metres < _WORST_OVERSHOOT * nearest_m
-    return Range(metres, error_m) if is_sure else None
+    angles = np.array([below_horizon, below_horizon - 2 * angle_error, below_horizon + doubt])
+    metres, farthest_m, nearest_m = sea_range(height_m, angles)
+    parts = (farthest_m - metres) / 2, (metres - nearest_m) / 2, metres * height_error_m / height_m
+    error_m = np.linalg.norm(parts, axis=0)
+    is_sure = (error_m > 0) & (error_m < _WORST_RANGE_ERROR * metres)
+    is_sure &= metres < _WORST_OVERSHOOT * nearest_m
+    is_sure &= below_horizon >= _CLEAR_OF_HORIZON * angle_error
+    return np.where(is_sure, [metres, error_m], np.nan)
 
 
-def range_limit(height_m: float, below_horizon: float, angle_error: float) -> Range | None:
-    """For a target that is no further than the water at that angle. Two sigmas reach own ship."""
-    if not _is_on_the_water(height_m, below_horizon, angle_error):
-        return None
+def range_limits(height_m: float, below_horizon: Array, angle_error: Array) -> Array:
+    """For targets that are no further than the water at that angle. Two sigmas reach own ship."""
+    if height_m <= 0:
+        return np.full((2, len(below_horizon)), np.nan)
     metres = sea_range(height_m, below_horizon)
     farthest_m = sea_range(height_m, below_horizon - 2 * angle_error)
-    return Range(metres, max(metres, farthest_m - metres) / 2, at_most=True)
-
-
-def _is_on_the_water(height_m: float, below_horizon: float, angle_error: float) -> bool:
-    return height_m > 0 and below_horizon >= _CLEAR_OF_HORIZON * angle_error
+    ranges = [metres, np.maximum(metres, farthest_m - metres) / 2]
+    return np.where(below_horizon >= _CLEAR_OF_HORIZON * angle_error, ranges, np.nan)

@@ -17,7 +17,10 @@ _ROUNDED_ANGLES = 0.01  # URDFs write a right angle as 1.57.
 
 def optical_chain(path: Path, base: str, link: str, axes: str) -> list[Joint]:
     """The joints from `base` to the optical frame of the camera at `link`."""
-    chain = _chain(path, base, link)
+    return ending_optical(_chain(path, base, link), link, axes)
+
+
+def ending_optical(chain: list[Joint], link: str, axes: str) -> list[Joint]:
     if axes == "auto":
         axes = _axes_of(link, chain)
     return chain if axes == "optical" else [*chain, TO_OPTICAL]

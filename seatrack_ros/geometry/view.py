@@ -8,8 +8,8 @@ import numpy as np
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.geometry.kinematics import picture_roll
 from seatrack_ros.geometry.optics import Optics
-from seatrack_ros.geometry.sea import angles_of, dip
-from seatrack_ros.geometry.state import CameraPose, levelling
+from seatrack_ros.geometry.sea import angles_of, dip, wrapped
+from seatrack_ros.geometry.state import CameraPose
 from seatrack_ros.settings import VesselSettings
 
 # The middles of a box's sides, in shares of its size: bottom, left, top and right. Each turn of
@@ -24,11 +24,7 @@ class CameraView:
     optics: Optics
     pose: CameraPose
     time_s: float
-
-    @cached_property
-    def level(self) -> Array:
-        """From the vessel's frame to the level one."""
-        return levelling(self.pose.attitude, self.vessel.imu.heading)
+    level: Array  # from the vessel's frame to the level one
 
     @cached_property
     def rotation(self) -> Array:
@@ -70,7 +66,12 @@ class CameraView:
 
     def field_of_view(self) -> tuple[float, float]:
         """The bearings of its left and right edges, from the bow."""
-        edges = self.sides(np.array([[0, 0, *self.optics.size]]))[0, [LEFT, RIGHT]]
-        bow_up = levelling(self.pose.attitude, False) @ self.pose.rotation
-        left, right = angles_of(self.optics.rays(edges) @ bow_up.T)[:, 0].tolist()
+        bearings = self.edges[[LEFT, RIGHT], 0] - angles_of(self.level[:, 0])[0]
+        left, right = wrapped(bearings).tolist()
         return left, right
+
+    @cached_property
+    def edges(self) -> Array:
+        """The bearing and elevation of the picture's FOOT, LEFT, TOP and RIGHT."""
+        pixels = self.sides(np.array([[0, 0, *self.optics.size]]))[0]
+        return angles_of(self.optics.rays(pixels) @ self.rotation.T)

@@ -9,8 +9,8 @@ import numpy as np
 from seatrack_ros.core.boxes import Array, window
 from seatrack_ros.core.detections import Detections
 from seatrack_ros.core.errors import BadFrame, InputError
-from seatrack_ros.imaging.turning import Turn, quarter_turns
 from seatrack_ros.imaging.picture_files import read_image
+from seatrack_ros.imaging.turning import Turn, quarter_turns
 from seatrack_ros.settings import Settings
 
 

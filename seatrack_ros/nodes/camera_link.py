@@ -14,15 +14,11 @@ from rclpy.subscription import Subscription
 from seatrack_ros.core.errors import BadFrame
 from seatrack_ros.nodes.base import WALL_CLOCK, message_class, messages
 from seatrack_ros.nodes.frame_loss import LossCounter
+from seatrack_ros.nodes.matching import SubscriptionEventCallbacks
 from seatrack_ros.recordings.camera_messages import CAMERA_TYPES, CameraMessages
 from seatrack_ros.recordings.cameras import base_topic, transports_of
 from seatrack_ros.recordings.messages import COMPRESSED_IMAGE, IMAGE, OUR_PICTURES
 from seatrack_ros.settings import InputSettings
-
-try:
-    from rclpy.event_handler import SubscriptionEventCallbacks
-except ImportError:  # Humble
-    from rclpy.qos_event import SubscriptionEventCallbacks
 
 _QUIET_S = 3.0  # longer than a thermal shutter, or the usual wait for a key frame
 _MATCH_PERIOD_S = 0.2

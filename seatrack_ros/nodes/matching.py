@@ -8,6 +8,12 @@ from rclpy.qos import QoSProfile
 
 from seatrack_ros.nodes.base import WALL_CLOCK
 
+try:
+    from rclpy.event_handler import SubscriptionEventCallbacks
+except ImportError:  # Humble
+    from rclpy.qos_event import SubscriptionEventCallbacks
+
+__all__ = ["MatchingSubscription", "SubscriptionEventCallbacks"]
 _LOOK_EVERY_S = 0.25
 Choice = Callable[[list[QoSProfile]], QoSProfile]
 

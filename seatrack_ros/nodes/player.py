@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-import numpy as np
 from rclpy.duration import Duration
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo, Image, JointState
+from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import UInt64
 from vision_msgs.msg import Detection2DArray
 
@@ -18,10 +17,13 @@ from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.nodes.base import LATCHED, BaseNode, message_class, messages, run_node, stopping
+from seatrack_ros.nodes.rig_feed import SENT_ONCE
 from seatrack_ros.recordings.bags import Bag
 from seatrack_ros.recordings.cameras import is_rectified
+from seatrack_ros.recordings.message_types import typestore
 from seatrack_ros.recordings.messages import stamp_ns
 from seatrack_ros.recordings.recording import Frame
+from seatrack_ros.recordings.rig_messages import TF_STATIC
 from seatrack_ros.recordings.sources import open_source
 from seatrack_ros.recordings.truth import find_truth
 from seatrack_ros.settings import PlayerSettings
@@ -98,12 +100,16 @@ class Player(BaseNode[PlayerSettings]):
         cameras = {(s.recording.path, getattr(s.recording, "topic", "")) for s in self._streams}
         if len(cameras) < len(bands):
             raise InputError(f"{self.settings.source} has one camera; set `bands` to ir or to vis")
-        self._motion = {}
-        if isinstance(bag := self._streams[0].recording, Bag):
-            self._motion = {
-                t: self.create_publisher(message_class(bag.types[t]), t, 100)
-                for t in bag.motion_topics
-            }
+        bag = self._streams[0].recording
+        self._motion_types = (
+            {t: bag.types[t] for t in bag.motion_topics} if isinstance(bag, Bag) else {}
+        )
+        self._motion = {
+            topic: self.create_publisher(
+                message_class(kind), topic, SENT_ONCE if topic.endswith(TF_STATIC) else 100
+            )
+            for topic, kind in self._motion_types.items()
+        }
         self._time = self.create_publisher(Clock, "/clock", 10) if self.settings.clock else None
 
     def run(self) -> None:
@@ -155,18 +161,8 @@ class Player(BaseNode[PlayerSettings]):
     def _motion_events(self) -> Iterator[Event]:
         bag = self._streams[0].recording
         for time_ns, topic, stored in bag.motion_messages() if isinstance(bag, Bag) else ():
-            header = messages.header(stamp_ns(stored.header), stored.header.frame_id)
-            if turn := getattr(stored, "orientation", None):
-                message = messages.imu(
-                    header,
-                    np.array([turn.x, turn.y, turn.z, turn.w]),
-                    stored.orientation_covariance,
-                )
-            else:
-                message = JointState(
-                    header=header, name=stored.name, position=stored.position.tolist()
-                )
-            yield time_ns, partial(self._motion[topic].publish, message)
+            data = bytes(typestore().serialize_cdr(stored, self._motion_types[topic]))
+            yield time_ns, partial(self._motion[topic].publish, data)
 
     def _sleep_until(self, moment: float) -> None:
         self._spinner.spin_once(0)

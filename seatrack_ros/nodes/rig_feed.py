@@ -5,18 +5,20 @@ from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import CameraInfo, Imu, JointState
+from sensor_msgs.msg import CameraInfo
 
 from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.geometry.rig import Rig
 from seatrack_ros.geometry.state import RigState
+from seatrack_ros.nodes.base import message_class
 from seatrack_ros.nodes.matching import MatchingSubscription
-from seatrack_ros.recordings.rig_messages import add_camera_info, add_imu, add_joint_state
+from seatrack_ros.recordings.messages import JOINT_STATE
+from seatrack_ros.recordings.rig_messages import TF_STATIC, add_camera_info, sensor_topics
 
 _DEPTH = 100
 # Best effort hears every publisher, and these messages are too small to be lost for their size.
 SMALL_SENSOR = QoSProfile(depth=_DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
-_SENT_ONCE = QoSProfile(depth=_DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+SENT_ONCE = QoSProfile(depth=_DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _SENT_ONCE_UNRELIABLY = QoSProfile(
     depth=_DEPTH,
     durability=DurabilityPolicy.TRANSIENT_LOCAL,
@@ -33,11 +35,10 @@ def fed_state(node: Node, rig: Rig, info_topics: dict[str, str]) -> RigState:
 
     for camera, topic in info_topics.items():
         MatchingSubscription(node, CameraInfo, topic, into(add_camera_info, camera), _info_qos)
-    if rig.joint_names:
-        topic = rig.vessel.head.topic
-        node.create_subscription(JointState, topic, into(add_joint_state), SMALL_SENSOR)
-    if rig.vessel.imu.topic and info_topics:
-        node.create_subscription(Imu, rig.vessel.imu.topic, into(add_imu), SMALL_SENSOR)
+    for name, kind, add in sensor_topics(rig):
+        if info_topics or kind == JOINT_STATE:
+            qos = SENT_ONCE if name == TF_STATIC else SMALL_SENSOR
+            node.create_subscription(message_class(kind), name, into(add), qos)
     return state
 
 
@@ -49,4 +50,4 @@ def _info_qos(offered: list[QoSProfile]) -> QoSProfile:
     if not offered or any(qos.durability != DurabilityPolicy.TRANSIENT_LOCAL for qos in offered):
         return SMALL_SENSOR
     is_reliable = all(qos.reliability == ReliabilityPolicy.RELIABLE for qos in offered)
-    return _SENT_ONCE if is_reliable else _SENT_ONCE_UNRELIABLY
+    return SENT_ONCE if is_reliable else _SENT_ONCE_UNRELIABLY

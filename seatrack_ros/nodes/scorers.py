@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import Image
@@ -17,6 +18,7 @@ from seatrack_ros.core.health import Health
 from seatrack_ros.core.parameters import changed
 from seatrack_ros.evaluation.contacts import ContactScores
 from seatrack_ros.evaluation.live import LiveScores
+from seatrack_ros.evaluation.motion import TOLD_FIGURES, Told, read_true_state
 from seatrack_ros.evaluation.paired import report_contacts
 from seatrack_ros.evaluation.report import SampleFrames, print_scores, write_report
 from seatrack_ros.evaluation.unwatched import PICTURE_FAULTS
@@ -28,6 +30,7 @@ from seatrack_ros.nodes.health_messages import read_health
 from seatrack_ros.outputs.overwriting import rig_files
 from seatrack_ros.recordings.labels import Labels
 from seatrack_ros.recordings.messages import read_detections, stamp_ns, stamp_s
+from seatrack_ros.recordings.rig_messages import TRUE_POSITIONS
 from seatrack_ros.recordings.sources import open_source
 from seatrack_ros.recordings.truth import read_labels
 from seatrack_ros.settings import EvaluatorSettings, InputSettings, Settings
@@ -114,6 +117,7 @@ class ContactScorer:
                 Detection2DArray, f"{name}/ground_truth", partial(self._on_truth, name), _DEEP
             )
         node.create_subscription(DiagnosticArray, "contact_details", self._on_contacts, _DEEP)
+        node.create_subscription(Odometry, TRUE_POSITIONS, self._on_true_state, _DEEP)
         node.create_subscription(Image, "plan_image", self._on_plan, _PLANS_QUEUED)
 
     @property
@@ -143,11 +147,26 @@ class ContactScorer:
 
     def _on_contacts(self, message: Any) -> None:
         self._scores.contacts[stamp_s(message.header)] = read_members(message)
+        self._scores.told[stamp_s(message.header)] = _read_told(message)
+
+    def _on_true_state(self, message: Any) -> None:
+        identity, state = read_true_state(message)
+        self._scores.true_states[stamp_s(message.header)][identity] = state
 
     def _on_plan(self, message: Any) -> None:
         if number := len(next(iter(self._scores.tracks.values()))):
             with suppress(BadFrame):
                 self._plans.add(number, decode_message(message))
+
+
+def _read_told(details: Any) -> dict[int, Told]:
+    told = {}
+    for entry in details.status:
+        values = {pair.key: pair.value for pair in entry.values if pair.value != "unknown"}
+        figures: list[Any] = [float(values[key]) if key in values else None for key in TOLD_FIGURES]
+        is_true = values["bearing_reference"] == "true"
+        told[int(entry.name)] = Told(is_true, "cpa" in values["alarms"], *figures)
+    return told
 
 
 def _read_labels(path: Path) -> Labels:

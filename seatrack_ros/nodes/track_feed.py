@@ -16,9 +16,8 @@ from vision_msgs.msg import Detection2DArray
 from seatrack_ros.core.time_budget import TimeBudget
 from seatrack_ros.geometry.horizon import HorizonLine
 from seatrack_ros.nodes.base import LATCHED, WALL_CLOCK
-from seatrack_ros.nodes.camera_link import SubscriptionEventCallbacks
 from seatrack_ros.nodes.health_messages import read_health
-from seatrack_ros.nodes.matching import MatchingSubscription
+from seatrack_ros.nodes.matching import MatchingSubscription, SubscriptionEventCallbacks
 from seatrack_ros.nodes.rig_feed import ros_time_s
 from seatrack_ros.recordings.messages import read_detections, stamp_ns, stamp_s
 from seatrack_ros.world.fusion import Fusion

@@ -1,4 +1,4 @@
-"""Contacts as NMEA 0183 TTM sentences for a chart plotter."""
+"""Contacts as NMEA 0183 TTM and TLL sentences for a chart plotter."""
 
 import socket
 from collections.abc import Container
@@ -7,22 +7,32 @@ from datetime import datetime, timezone
 
 import pynmea2
 
-from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.addresses import udp_socket
+from seatrack_ros.world.ais_sentences import KNOT_M_S, NO_COURSE_DEG, NO_SPEED_KN
 from seatrack_ros.world.snapshot import ContactReport, Snapshot
 
 _NAUTICAL_MILE_M = 1852
 _NUMBERS = 100  # A target's number has two digits.
-_PORTS = range(1, 65536)
-_TRACKED, _LOST = "T", "L"
+_TRACKED, _ACQUIRING, _LOST = "T", "Q", "L"
+_NEAREST_NM = 0.001  # OpenCPN takes a distance of zero for a lost target.
+_LATEST_MINUTES = 999.9  # keeps a sentence within its 82 characters
+_MINUTE_PARTS = 10_000
 
 
 @dataclass(frozen=True)
 class _Target:
     number: int
-    identity: int
+    contact: ContactReport
     range_m: float
-    bearing_deg: float
     is_true: bool  # else from the bow
+
+    @property
+    def label(self) -> str:
+        return f"CAM{self.contact.identity % 1000}"
+
+    @property
+    def state(self) -> str:
+        return _ACQUIRING if self.contact.speed_m_s is None else _TRACKED
 
 
 class TargetList:
@@ -35,55 +45,92 @@ class TargetList:
     def sentences(self, snapshot: Snapshot) -> list[str]:
         ranged: list[tuple[float, ContactReport]] = sorted(
             ((contact.range.metres, contact) for contact in snapshot.contacts if contact.range),
-            key=lambda pair: pair[0],
+            key=lambda pair: (not pair[1].alarms, pair[0]),
         )
-        del ranged[len(self._free) + len(self._sent) :]  # With too few numbers, the nearest.
+        del ranged[len(self._free) + len(self._sent) :]  # With too few numbers, the most pressing.
         lines = self.lost(keep={contact.identity for _, contact in ranged})
         is_true = snapshot.heading_deg is not None
         for range_m, contact in ranged:
             last = self._sent.get(contact.identity)
             number = last.number if last else self._free.pop(0)
-            target = _Target(number, contact.identity, range_m, contact.bearing_deg, is_true)
+            target = _Target(number, contact, range_m, is_true)
             self._sent[contact.identity] = target
-            lines.append(_sentence(target, _TRACKED))
+            # OpenCPN makes up a speed from each TLL, so the TTM comes after and corrects it.
+            if contact.latitude_deg is not None and contact.longitude_deg is not None:
+                lines.append(_tll(target, contact.latitude_deg, contact.longitude_deg))
+            lines.append(_ttm(target, target.state))
         return lines
 
     def lost(self, keep: Container[int] = ()) -> list[str]:
         """Give up every contact but those."""
         gone = [self._sent.pop(identity) for identity in list(self._sent) if identity not in keep]
         self._free += [target.number for target in gone]  # last, so the plotter can drop them
-        return [_sentence(target, _LOST) for target in gone]
+        return [_ttm(target, _LOST) for target in gone]
 
 
-def _sentence(target: _Target, state: str) -> str:
+def _ttm(target: _Target, state: str) -> str:
+    contact = target.contact
     reference = "T" if target.is_true else "R"
+    cpa_m, tcpa_s = contact.cpa_m, contact.tcpa_s
     fields = (
         f"{target.number:02d}",
-        f"{target.range_m / _NAUTICAL_MILE_M:.3f}",
-        f"{round(target.bearing_deg, 1) % 360:.1f}",
+        f"{max(target.range_m / _NAUTICAL_MILE_M, _NEAREST_NM):.3f}",
+        _degrees(contact.bearing_deg),
         reference,
-        *("", "", reference, "", ""),  # Speed, course and closest approach are not measured.
+        *_speed_and_course(target),
+        "T",
+        "" if cpa_m is None else f"{cpa_m / _NAUTICAL_MILE_M:.3f}",
+        "" if tcpa_s is None or abs(tcpa_s / 60) > _LATEST_MINUTES else f"{tcpa_s / 60:.1f}",
         "N",
-        f"CAM{target.identity % 1000}",
+        target.label,
         state,
         "",
-        f"{datetime.now(timezone.utc):%H%M%S}.00",
+        _time_of_day(),
         "A",
     )
     return pynmea2.TTM("II", "TTM", fields).render(newline=True)
 
 
+def _speed_and_course(target: _Target) -> tuple[str, str]:
+    """OpenCPN reads an empty field as zero, but knows AIS's values for "not available"."""
+    speed_m_s, course_deg = target.contact.speed_m_s, target.contact.course_deg
+    speed_kn = NO_SPEED_KN if speed_m_s is None else min(speed_m_s / KNOT_M_S, NO_SPEED_KN)
+    if course_deg is None or not target.is_true:
+        return f"{speed_kn:.1f}", f"{NO_COURSE_DEG:.1f}"
+    return f"{speed_kn:.1f}", _degrees(course_deg)
+
+
+def _tll(target: _Target, latitude_deg: float, longitude_deg: float) -> str:
+    fields = (
+        f"{target.number:02d}",
+        _degrees_and_minutes(latitude_deg, digits=2),
+        "S" if latitude_deg < 0 else "N",
+        _degrees_and_minutes(longitude_deg, digits=3),
+        "W" if longitude_deg < 0 else "E",
+        target.label,
+        _time_of_day(),
+        target.state,
+        "",
+    )
+    return pynmea2.TLL("II", "TLL", fields).render(newline=True)
+
+
+def _degrees(angle_deg: float) -> str:
+    return f"{round(angle_deg, 1) % 360:.1f}"
+
+
+def _degrees_and_minutes(angle_deg: float, digits: int) -> str:
+    degrees, parts = divmod(round(abs(angle_deg) * 60 * _MINUTE_PARTS), 60 * _MINUTE_PARTS)
+    return f"{degrees:0{digits}d}{parts / _MINUTE_PARTS:07.4f}"
+
+
+def _time_of_day() -> str:
+    return f"{datetime.now(timezone.utc):%H%M%S}.00"
+
+
 class Plotter:
     def __init__(self, address: str, first_number: int) -> None:
-        host, _, port = address.rpartition(":")
-        if not (host and port.isascii() and port.isdigit() and int(port) in _PORTS):
-            raise InputError(f"nmea.address must be host:port, not {address!r}")
-        try:
-            found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_DGRAM)[0]
-        except (OSError, UnicodeError) as error:
-            raise InputError(f"nmea.address: cannot find {host!r}") from error
-        self._socket = socket.socket(found[0], socket.SOCK_DGRAM)
-        self._address = found[-1]
+        self._socket, self._address = udp_socket("nmea.address", address)
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
         self._targets = TargetList(first_number)
 

@@ -10,7 +10,9 @@ from seatrack_ros.core.boxes import Array
 from seatrack_ros.geometry.rig import sweep_deg
 from seatrack_ros.geometry.sea import direction, wrapped
 from seatrack_ros.outputs.overlay import Colour, colour_of, write
-from seatrack_ros.world.snapshot import CameraReport, ContactReport, Snapshot
+from seatrack_ros.world.ais_sentences import KNOT_M_S
+from seatrack_ros.world.alarms import BLIND
+from seatrack_ros.world.snapshot import Ais, CameraReport, ContactReport, Snapshot
 
 _BACKGROUND = (38, 28, 20)
 _RING = (95, 85, 75)
@@ -20,6 +22,8 @@ _DANGER = (60, 60, 255)
 _PICTURE_PX = 640
 _FAR_OUTSIDE_PX = 9999  # keeps OpenCV's integers in range
 _LISTED = 12
+_LISTED_ALARMS = 4
+_VECTOR_S = 60  # A vector shows the way made in this time, over the ground where that is known.
 _NOTICE_LETTERS = 78  # fit across the picture
 _ARC_POINTS = 8  # a radian
 # The layout, in radii of the outer ring
@@ -58,8 +62,11 @@ def plan_shapes(snapshot: Snapshot, radius_m: float) -> list[Shape]:
             shapes += _sector(edge * radius_m * _BLIND_RADIUS, _CAUTION, "blind sector")
     for row, (colour, notice) in enumerate(_notices(snapshot)):
         shapes.append(Shape("watch", _row(_NOTICES_AHEAD, row) * radius_m, colour, notice))
-    for row, contact in enumerate(snapshot.contacts):
-        colour = _DANGER if contact.steady else colour_of(contact.identity)
+    for zone in snapshot.guard_zones:
+        edge = _arc(*np.radians([zone.from_deg, sweep_deg(zone)])) * zone.range_m
+        shapes.append(Shape("guard zones", edge, _CAUTION))
+    for row, contact in enumerate(sorted(snapshot.contacts, key=_urgency)):
+        colour = _DANGER if contact.steady or contact.alarms else colour_of(contact.identity)
         shapes += _contact_shapes(contact, colour, snapshot.heading_deg or 0.0, radius_m)
         if row < _LISTED:  # A list astern stays readable when the contacts crowd together.
             text = _description(contact, snapshot)
@@ -79,11 +86,18 @@ def plan_picture(shapes: list[Shape], radius_m: float) -> Array:
     return picture
 
 
+def _urgency(contact: ContactReport) -> tuple[bool, float]:
+    return not contact.alarms, contact.range.metres if contact.range else np.inf
+
+
 def _notices(snapshot: Snapshot) -> list[tuple[Colour, str]]:
     if snapshot.watching:
         notices = [(_FIELD, "Watched only inside the cameras' sectors")]
     else:
         notices = [(_DANGER, "NO WATCH: no camera can see")]
+    for alarm in [alarm for alarm in snapshot.alarms if alarm.kind != BLIND][:_LISTED_ALARMS]:
+        ink = _CAUTION if alarm.acknowledged else _DANGER
+        notices.append((ink, f"{alarm.kind.upper()} ALARM: {alarm.text}"))
     for camera in snapshot.cameras.values():
         if not camera.health.watching:
             notices.append((_DANGER, f"NOT WATCHED: {camera.health.cause}"))
@@ -123,6 +137,10 @@ def _contact_shapes(
         bar_m = max(2 * found.error_m, radius_m * _SHORTEST_BAR)
         ends = [max(found.metres - bar_m, 0), found.metres + (0 if found.at_most else bar_m)]
         shapes.append(Shape("ranges", np.outer(ends, along), colour, weight=4))
+        velocity = contact.relative_velocity if contact.velocity is None else contact.velocity
+        if velocity is not None:
+            way = along * found.metres + np.outer([0, _VECTOR_S], velocity)
+            shapes.append(Shape("vectors", way, colour, weight=2))
     if len(contact.trail) > 1:
         shapes.append(Shape("trails", contact.trail[:, :2], colour))
     return shapes
@@ -135,6 +153,9 @@ def _description(contact: ContactReport, snapshot: Snapshot) -> str:
         contact.kind,
         f"{contact.bearing_deg:05.1f}{'R' if snapshot.heading_deg is None else 'T'}",
         f"{'within ' if found.at_most else ''}{found.metres:.0f} m" if found else "no range",
+        "" if contact.speed_m_s is None else f"{contact.speed_m_s / KNOT_M_S:.0f} kn",
+        "" if contact.cpa_m is None or not contact.alarms else f"CPA {contact.cpa_m:.0f} m",
+        contact.name or ("no AIS" if contact.ais is Ais.NONE else ""),
         "+".join(contact.tracks) or "unseen",
         "STEADY" if contact.steady else "",
     ]

@@ -18,8 +18,7 @@ from seatrack_ros.recordings.message_types import SERIALISATIONS, deserialiser, 
 from seatrack_ros.recordings.messages import (
     CAMERA_INFO,
     DETECTIONS,
-    IMU,
-    JOINT_STATE,
+    MOTION_TYPES,
     OUR_PICTURES,
     Messages,
     stamp_ns,
@@ -64,7 +63,7 @@ class Bag(Recording):
 
     @property
     def motion_topics(self) -> list[str]:
-        return [topic for topic, kind in self.types.items() if kind in (IMU, JOINT_STATE)]
+        return [topic for topic, kind in self.types.items() if kind in MOTION_TYPES]
 
     def motion_messages(self) -> Iterator[tuple[int, str, Any]]:
         return (

@@ -18,6 +18,10 @@ CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 DETECTIONS = "vision_msgs/msg/Detection2DArray"
 IMU = "sensor_msgs/msg/Imu"
 JOINT_STATE = "sensor_msgs/msg/JointState"
+FIX = "sensor_msgs/msg/NavSatFix"
+ODOMETRY = "nav_msgs/msg/Odometry"
+TRANSFORMS = "tf2_msgs/msg/TFMessage"
+MOTION_TYPES = (IMU, JOINT_STATE, FIX, ODOMETRY, TRANSFORMS)
 OUR_PICTURES = ("/debug_image", "/plan_image")  # image topics that are not cameras
 TARGET_CLASS = "target"
 IGNORE_CLASS = "ignore"
@@ -184,6 +188,54 @@ class Messages:
             linear_acceleration=still,
             linear_acceleration_covariance=absent,
         )
+
+    def odometry(
+        self,
+        header: Any,
+        child: str,
+        place: tuple[float, float, float],
+        velocity: Array,
+        covariances: tuple[Array, Array] | None = None,
+    ) -> Any:
+        """`place` is x, y and yaw, and `velocity` is along the child frame's x and y."""
+        pose = self.pose(*place[:2])
+        pose.orientation.z = float(np.sin(place[2] / 2))
+        pose.orientation.w = float(np.cos(place[2] / 2))
+        twist = self.new(
+            "geometry_msgs/Twist", linear=self.vector(*velocity.tolist()), angular=self.vector()
+        )
+        of_pose, of_twist = covariances or np.zeros((2, 36))
+        return self.new(
+            "nav_msgs/Odometry",
+            header=header,
+            child_frame_id=child,
+            pose=self.new("geometry_msgs/PoseWithCovariance", pose=pose, covariance=of_pose),
+            twist=self.new("geometry_msgs/TwistWithCovariance", twist=twist, covariance=of_twist),
+        )
+
+    def fix(self, header: Any, latitude_deg: float, longitude_deg: float) -> Any:
+        return self.new(
+            "sensor_msgs/NavSatFix",
+            header=header,
+            status=self.new("sensor_msgs/NavSatStatus", status=0, service=1),
+            latitude=float(latitude_deg),
+            longitude=float(longitude_deg),
+            altitude=0.0,
+            position_covariance=np.zeros(9),
+            position_covariance_type=0,
+        )
+
+    def transform(self, header: Any, child: str, quaternion: Array) -> Any:
+        """A rotation only."""
+        turn = dict(zip("xyzw", quaternion.tolist(), strict=True))
+        rotation = self.new("geometry_msgs/Quaternion", **turn)
+        link = self.new("geometry_msgs/Transform", translation=self.vector(), rotation=rotation)
+        return self.new(
+            "geometry_msgs/TransformStamped", header=header, child_frame_id=child, transform=link
+        )
+
+    def vector(self, x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Any:
+        return self.new("geometry_msgs/Vector3", x=x, y=y, z=z)
 
     def detections(self, header: Any, targets: Boxes, ignored: Boxes | None = None) -> Any:
         detections = [

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from seatrack_ros.core.boxes import Array
+from seatrack_ros.geometry.sea import sea_range
 from seatrack_ros.simulation.palettes import Palette
 from seatrack_ros.simulation.textures import Texture, cover, log_uniform, mix, ramp, sample
 from seatrack_ros.simulation.view import View
@@ -114,7 +115,7 @@ class Backdrop:
         self, sea: Array, view: View, colours: Palette, time_s: float, columns: Array, rows: Array
     ) -> None:
         roughness = self.weather.roughness
-        ranges = np.array([view.range_at(row) for row in rows.tolist()], np.float32)
+        ranges = sea_range(view.height_m, np.minimum(rows, 1.5)).astype(np.float32)
         pixels_a_texel = self._texel_m * view.lens.focal / ranges
         slopes = self._slopes(view, self._waves.at(time_s, self._texel_m), columns, rows, ranges)
         # Too far off to resolve, waves average out.

@@ -10,6 +10,14 @@ from typing import Any
 import cv2
 import numpy as np
 import yaml
+from rosbags.interfaces import (
+    Qos,
+    QosDurability,
+    QosHistory,
+    QosLiveliness,
+    QosReliability,
+    QosTime,
+)
 from rosbags.rosbag2 import Writer
 from scipy.spatial.transform import Rotation
 from tqdm import trange
@@ -19,13 +27,30 @@ from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.files import staged
 from seatrack_ros.core.horizon import Horizon
 from seatrack_ros.core.stream_time import NANOSECONDS
+from seatrack_ros.geometry.kinematics import OPTICAL_IN_BODY
+from seatrack_ros.geometry.own_ship import Place
 from seatrack_ros.recordings.horizons import horizon_row
 from seatrack_ros.recordings.message_types import typestore
 from seatrack_ros.recordings.messages import Messages
 from seatrack_ros.recordings.mot import mot_rows
+from seatrack_ros.recordings.rig_messages import TF_STATIC, TRUE_POSITIONS
 from seatrack_ros.simulation.scene import Scene, Shot
 
+HOME = Place(54.0, 4.0)  # open water in the North Sea
+_FRAME = "base_link"
 _IMU_ERROR_DEG = 0.05  # The simulated IMU is exact; this is a good real one.
+_NEVER = QosTime(0, 0)
+_LATCHED = Qos(
+    QosHistory.KEEP_LAST,
+    1,
+    QosReliability.RELIABLE,
+    QosDurability.TRANSIENT_LOCAL,
+    _NEVER,
+    _NEVER,
+    QosLiveliness.AUTOMATIC,
+    _NEVER,
+    False,
+)
 
 
 def write_bag(scene: Scene, frames: int, path: Path) -> None:
@@ -42,26 +67,59 @@ def write_bag(scene: Scene, frames: int, path: Path) -> None:
             for topic, message in scene_messages(scene, index, stamp, messages):
                 kind = message.__msgtype__
                 if topic not in connections:
-                    connections[topic] = writer.add_connection(topic, kind, typestore=store)
+                    connections[topic] = writer.add_connection(
+                        topic,
+                        kind,
+                        typestore=store,
+                        offered_qos_profiles=[_LATCHED] * (topic == TF_STATIC),
+                    )
                 writer.write(connections[topic], stamp, store.serialize_cdr(message, kind))
 
 
 def rig_of(scene: Scene) -> dict[str, Any]:
-    """The rig file of the scene's cameras. Its vessel heads east."""
+    """The rig file of the scene's cameras. They look along the bow, and the scene's x is east."""
     return {
         "height_m": round(float(scene.motion.height_m), 3),
         "heave_m": round(float(scene.motion.heave_m) / 2**0.5, 3),
         "imu": {"topic": "/imu", "heading": True, "error_deg": _IMU_ERROR_DEG},
-        "cameras": {band: {"fov_deg": lens.fov_deg} for band, lens in scene.lenses.items()},
+        "gnss": {"topic": "/fix"},
+        "cameras": {
+            band: {"fov_deg": lens.fov_deg, "fixed_lens": True}
+            for band, lens in scene.lenses.items()
+        },
     }
+
+
+def own_ship_messages(
+    scene: Scene, index: int, stamp: int, messages: Messages
+) -> Iterator[tuple[str, Any]]:
+    time_s = index / scene.fps
+    header = messages.header(stamp, _FRAME)
+    attitude = scene.motion.view(next(iter(scene.lenses.values())), time_s).attitude
+    quaternion = Rotation.from_euler("ZYX", attitude).as_quat()
+    yield "/imu", messages.imu(header, quaternion, np.zeros(9))
+    east_m = scene.own_speed * time_s
+    yield "/fix", messages.fix(header, *map(float, HOME.moved(1j * east_m)))
+    yaw = attitude[0]
+    velocity = scene.own_speed * np.array([np.cos(yaw), -np.sin(yaw)])
+    world = messages.header(stamp, "odom")
+    own = messages.odometry(world, _FRAME, (east_m, 0.0, yaw), velocity)
+    yield "/odom", own
+    yield f"/{TRUE_POSITIONS}", own
+    for identity, vessel in enumerate(scene.vessels, 1):
+        x, y = (vessel.position(time_s) + (east_m, 0)).tolist()
+        state = (x, y, 0.0), vessel.velocity(time_s)
+        yield f"/{TRUE_POSITIONS}", messages.odometry(world, str(identity), *state)
+    if not index:
+        to_optical = Rotation.from_matrix(OPTICAL_IN_BODY).as_quat()
+        links = [messages.transform(header, f"{b}_optical", to_optical) for b in scene.lenses]
+        yield TF_STATIC, messages.new("tf2_msgs/TFMessage", transforms=links)
 
 
 def scene_messages(
     scene: Scene, index: int, stamp: int, messages: Messages
 ) -> Iterator[tuple[str, Any]]:
-    attitude = scene.motion.view(next(iter(scene.lenses.values())), index / scene.fps).attitude
-    quaternion = Rotation.from_euler("ZYX", attitude).as_quat()
-    yield "/imu", messages.imu(messages.header(stamp, "base_link"), quaternion, np.zeros(9))
+    yield from own_ship_messages(scene, index, stamp, messages)
     for band, lens in scene.lenses.items():
         shot = scene.shoot(band, index)
         header = messages.header(stamp, f"{band}_optical")

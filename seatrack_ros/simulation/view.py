@@ -86,4 +86,4 @@ class View:
 
     def range_at(self, depression: float) -> float:
         """The range of the sea seen at that angle below the horizon."""
-        return sea_range(self.height_m, min(depression, 1.5))
+        return float(sea_range(self.height_m, min(depression, 1.5)))

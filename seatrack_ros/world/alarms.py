@@ -3,8 +3,15 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
+import numpy as np
+
+from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.health import State
-from seatrack_ros.settings import AlarmSettings
+from seatrack_ros.geometry.navigation import Level
+from seatrack_ros.settings import AlarmSettings, ZoneSettings
+from seatrack_ros.world.contacts import LIVE_S
+from seatrack_ros.world.dangers import close_approaches, intrusions
+from seatrack_ros.world.estimates import Estimates
 from seatrack_ros.world.snapshot import Alarm, CameraReport
 
 GUARD, CPA, BLIND = KINDS = ("guard", "cpa", "blind")  # the most urgent first
@@ -62,6 +69,35 @@ class Alarms:
             if kind in self.latches and subject in (raised := self.latches[kind].raised):
                 raised[subject] = replace(raised[subject], acknowledged=True)
 
+    def kinds_of(self, identity: int) -> tuple[str, ...]:
+        return tuple(kind for kind in (GUARD, CPA) if str(identity) in self.latches[kind].raised)
+
+    def is_raised(self, identities: Array, *kinds: str) -> Array:
+        raised = [int(subject) for kind in kinds for subject in self.latches[kind].raised]
+        return np.isin(identities, raised)
+
+    def check_contacts(
+        self,
+        found: Estimates,
+        level: Level,
+        zones: list[ZoneSettings],
+        settings: AlarmSettings,
+        time_s: float,
+    ) -> None:
+        verdicts = {
+            CPA: close_approaches(found, level, settings),
+            GUARD: intrusions(found, level, zones),
+        }
+        for kind, verdict in verdicts.items():
+            dangers = [str(identity) for identity in found.identity[verdict.is_danger]]
+            lingers = self.is_raised(found.identity, kind) & ~verdict.is_safe
+            not_yet_safe = {
+                str(found.identity[row]): _told(found, row, verdict.text(row))
+                for row in np.flatnonzero(verdict.is_danger | lingers).tolist()
+            }
+            waits_s = settings.raise_s, settings.clear_s
+            self.latches[kind].check(dangers, not_yet_safe, time_s, waits_s, time_s)
+
     def rename(self, old: int, new: int) -> None:
         """Two contacts were one all along."""
         for kind in (GUARD, CPA):
@@ -90,3 +126,8 @@ class Alarms:
         }
         waits_s = settings.raise_s, settings.clear_s
         self.latches[BLIND].check(blind, blind, arrival_s, waits_s, time_s)
+
+
+def _told(found: Estimates, row: int, text: str) -> str:
+    unseen = f" (unseen for {found.unseen_s[row]:.0f} s)" if found.unseen_s[row] > LIVE_S else ""
+    return f"contact {found.identity[row] % 1000} {text}{unseen}"

@@ -1,14 +1,13 @@
 """Learning how far a camera points from where the rig file says."""
 
 from collections import deque
-from collections.abc import Iterable
 
 import numpy as np
 
 from seatrack_ros.core.boxes import Array
-from seatrack_ros.geometry.observations import Observation
+from seatrack_ros.geometry.observations import Observations
 from seatrack_ros.geometry.sea import direction, wrapped
-from seatrack_ros.world.contacts import LIVE_S, SLACK, Contact, size_ratios
+from seatrack_ros.world.contacts import LIVE_S, SLACK, Contacts, size_ratios
 
 _AGREEMENT = np.radians(0.1)  # the scatter of true pairs' votes
 _REFINED = 1.5  # in such scatters: the votes around the peak whose median is taken
@@ -16,6 +15,7 @@ _LEAST_VOTES = 25  # a second of one pair
 _LEAST_SHARE = 0.4  # of all votes, that must agree
 _KEPT_VOTES = 400
 _VOTES_A_COUNT = 10  # A count costs more than a frame.
+_COUNT_EVERY_S = 0.3
 _PEAK_TRIED_EVERY = 8  # votes
 _MOST_VOTERS = 10  # in one frame, which bounds its cost
 _SAME_MOMENT_S = LIVE_S / 4
@@ -35,32 +35,41 @@ class Boresight:
         self._votes: deque[Array] = deque(maxlen=_KEPT_VOTES)
         self._voters: deque[int] = deque(maxlen=_KEPT_VOTES)
         self._fresh = 0
+        self._counted_s = -np.inf
         self._is_proven = False
 
     def learn(
-        self,
-        views: list[Observation],
-        references: Iterable[tuple[Contact, Observation]],
-        to_level: Array,
-        limit: float,
+        self, views: Observations, contacts: Contacts, reference: int, to_level: Array, limit: float
     ) -> None:
         """`to_level` turns from the optical frame, as already corrected."""
-        whole = [view for view in views if not view.cut_off][:_MOST_VOTERS]
-        known = [(contact, other) for contact, other in references if not other.cut_off]
-        for view in whole:
-            for contact, other in known:
-                if _are_alike(view, other, limit):
-                    ray = direction(*view.angles) @ to_level
-                    sight = _sight_from(view, contact, other) @ to_level
-                    self._vote(self.offset + np.cross(ray, sight) * (1, 1, 0), other.track, limit)
-        if self._fresh >= _VOTES_A_COUNT and len(self._votes) >= _LEAST_VOTES:
+        if not len(views := views[np.flatnonzero(~views.cut_off)[:_MOST_VOTERS]]):
+            return
+        time_s = float(views.time_s[0])
+        known = contacts.views[:, reference]
+        rows = np.flatnonzero((abs(time_s - known.time_s) < _SAME_MOMENT_S) & ~known.cut_off)
+        apart = wrapped(views.angles[:, :1] - known.angles[rows, 0])
+        ours, theirs = np.nonzero(abs(apart) < 2 * limit + SLACK)
+        rows = rows[theirs]
+        are_alike = (abs(size_ratios(views.size[ours], known.size[rows])) < _SAME_SIZE).all(axis=1)
+        ours, rows = ours[are_alike], rows[are_alike]
+        if len(rows):
+            sights = direction(*contacts.angles_at(rows, reference, time_s).T)
+            parallax = (known.origin[rows] - views.origin[0]) / known.range_m[rows, None]
+            sights = sights + np.nan_to_num(parallax)
+            sights /= np.linalg.norm(sights, axis=1, keepdims=True)
+            rays = direction(*views.angles[ours].T)
+            offsets = self.offset + np.cross(rays @ to_level, sights @ to_level) * (1, 1, 0)
+            self._vote(offsets, known.track[rows], limit)
+        is_due = self._fresh >= _VOTES_A_COUNT and abs(time_s - self._counted_s) >= _COUNT_EVERY_S
+        if is_due and len(self._votes) >= _LEAST_VOTES:
+            self._counted_s = time_s
             self._count()
 
-    def _vote(self, offset: Array, voter: int, limit: float) -> None:
-        if np.linalg.norm(offset) <= limit:
-            self._votes.append(offset)
-            self._voters.append(voter)
-            self._fresh += 1
+    def _vote(self, offsets: Array, voters: Array, limit: float) -> None:
+        counted = np.linalg.norm(offsets, axis=1) <= limit
+        self._votes.extend(offsets[counted])
+        self._voters.extend(voters[counted].tolist())
+        self._fresh += int(counted.sum())
 
     def _count(self) -> None:
         self._fresh = 0
@@ -76,19 +85,3 @@ class Boresight:
         self.offset = offset
         self.learned = True
         self.doubt = 0.0 if self._is_proven else float(np.linalg.norm(offset))
-
-
-def _are_alike(view: Observation, other: Observation, limit: float) -> bool:
-    return bool(
-        abs(view.time_s - other.time_s) < _SAME_MOMENT_S
-        and abs(wrapped(view.angles[0] - other.angles[0])) < 2 * limit + SLACK
-        and np.abs(size_ratios(view.size, other.size)).max() < _SAME_SIZE
-    )
-
-
-def _sight_from(view: Observation, contact: Contact, other: Observation) -> Array:
-    """The way to the target of `other`, from the place and at the time of `view`."""
-    sight = direction(*contact.angles_at(other, view.time_s))
-    if other.range:
-        sight = other.origin + sight * other.range.metres - view.origin
-    return sight / np.linalg.norm(sight)

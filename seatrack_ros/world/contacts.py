@@ -1,30 +1,33 @@
-"""A target as all cameras see it."""
+"""Targets as all cameras see them, a row for each."""
 
-from collections import deque
-from dataclasses import dataclass, field, replace
+from __future__ import annotations
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from seatrack_ros.core.boxes import NO_KIND, Array
-from seatrack_ros.geometry.observations import Observation
-from seatrack_ros.geometry.sea import Range, direction, wrapped
+from seatrack_ros.core.columns import Columns
+from seatrack_ros.geometry.observations import Observations
+from seatrack_ros.geometry.sea import wrapped
+from seatrack_ros.world.motion_filter import BEARING, HEIGHT, LOG_RANGE, WIDTH, MotionFilters
 
 LIVE_S = 0.6  # A camera sees a contact if it reported it this recently.
 SLACK = np.radians(0.12)  # how far two aligned cameras' boxes of one speck differ
+TRAIL_POINTS = 50
 
 _SAME_MOMENT_S = 0.15  # a few frames
 _RATE_SMOOTHING_S = 0.5
 _LONGEST_LEAD_S = 1.0  # The rate is too rough to carry a bearing any further.
-_STEEPEST_COSINE = 0.05  # keeps a position under the camera finite
-_TRAIL_STEP_S = 1.0
-_TRAIL_POINTS = 50
-_TREND_S = 10.0  # outlasts a vessel's roll
-_TREND_STEP_S = 0.2
-_LEAST_TREND_POINTS = 5
-_LEAST_GROWING_S = 4.0  # Over less, a wave can fake growth.
-_LEAST_GROWTH = 0.003  # a second; a collision within about five minutes
-_SURE_GROWTH = 4  # sigmas
-_ROUNDING = 1e-6
+_SETTLED_S = 2.0  # in view, after which its filter knows better than its last box
+_RANGED_LEARNED_S = 2.0
+# One sigma of how a box jitters, in pixels and as a share of its size
+_MIDDLE_JITTER = (0.5, 0.015)
+_SIZE_JITTER = (0.5, 0.015)
+_FOOT_JITTER = (0.5, 0.01)
+_HEAVE = 0.01  # of the camera's height, that a range jitters by even on a calm sea
+_CUT_MIDDLE = 0.5  # in widths: where the middle may be, of a box that the picture's side cuts
+_THINNEST = 1e-6  # radians; keeps a log finite
 
 
 def size_ratios(ours: Array, theirs: Array) -> Array:
@@ -32,112 +35,152 @@ def size_ratios(ours: Array, theirs: Array) -> Array:
     return np.log((ours + SLACK) / (theirs + SLACK))
 
 
+def over_water(vectors: Array) -> Array:
+    """Level vectors as complex numbers whose angles are their bearings."""
+    return vectors[..., 0] - 1j * vectors[..., 1]
+
+
 @dataclass(eq=False)
-class Contact:
-    identity: int
-    views: dict[str, Observation] = field(default_factory=dict)  # the latest, by camera
-    rate: Array = field(default_factory=lambda: np.zeros(2))  # of bearing and elevation, lately
-    kind: str = NO_KIND  # by the surest camera that has it; kept when none does
-    kind_score: float = 0.0
-    trail: deque[Array] = field(default_factory=lambda: deque(maxlen=_TRAIL_POINTS))
-    _trends: dict[str, deque[tuple[float, float, float]]] = field(default_factory=dict)
-    _trailed_s: float = -np.inf
+class Contacts(Columns):
+    identity: Array
+    views: Observations  # the latest, with a column for each camera
+    rate: Array  # of bearing and elevation, lately
+    kind: Array  # by the surest camera that has it; kept when none does
+    kind_score: Array
+    born_s: Array
+    ranged_share: Array  # of its recent views; one that is seldom ranged is so only by errors
+    range_bias: Array  # one sigma of the slow error of its range, as a share
+    kept_s: Array  # how long it may go unseen, where that is longer than usual
+    filters: MotionFilters
+    trail: Array  # newest first, as complex numbers; NaN where there is none
+
+    @classmethod
+    def started(cls, identities: Array, views: Observations, cameras: int) -> Contacts:
+        """Their views have yet to be added."""
+        count = len(views)
+        return cls(
+            identity=identities,
+            views=Observations.none(count, cameras),
+            rate=np.zeros((count, 2)),
+            kind=np.full(count, NO_KIND, object),
+            kind_score=np.zeros(count),
+            born_s=views.time_s.copy(),
+            ranged_share=np.isfinite(views.range_m).astype(float),
+            range_bias=np.zeros(count),
+            kept_s=np.zeros(count),
+            filters=MotionFilters.started(views.time_s.max(initial=0), views.range_m),
+            trail=np.full((count, TRAIL_POINTS), np.nan, complex),
+        )
 
     @property
-    def seen_s(self) -> float:
-        return max(view.time_s for view in self.views.values())
+    def seen_s(self) -> Array:
+        return self.views.time_s.max(axis=1)
 
-    def cameras(self, time_s: float) -> list[str]:
-        return [name for name, view in self.views.items() if time_s - view.time_s < LIVE_S]
+    @property
+    def is_settled(self) -> Array:
+        return self.seen_s - self.born_s >= _SETTLED_S
 
-    def add(self, camera: str, view: Observation) -> None:
-        last = self.views.get(camera)
-        if last and 0 < (elapsed_s := view.time_s - last.time_s) < LIVE_S:
-            surprise = wrapped(view.angles - last.angles) - self.rate * elapsed_s
-            self.rate = self.rate + surprise / max(_RATE_SMOOTHING_S, elapsed_s)
-        self.views[camera] = view
-        self._note_kind(view.time_s)
-        self._note_trend(camera, view)
-        is_due = view.time_s - self._trailed_s >= _TRAIL_STEP_S
-        if is_due and (place := self.position(view.time_s)) is not None:
-            self.trail.append(place)
-            self._trailed_s = view.time_s
+    def is_live(self, time_s: float) -> Array:
+        """In each camera."""
+        return time_s - self.views.time_s < LIVE_S
+
+    def add(self, rows: Array, camera: int, views: Observations, is_steady: bool) -> None:
+        """Views of one moment."""
+        time_s = float(views.time_s[0])
+        elapsed_s = time_s - self.views.time_s[rows, camera]
+        goes_on = (elapsed_s > 0) & (elapsed_s < LIVE_S)
+        elapsed_s = np.where(goes_on, elapsed_s, 0)[:, None]
+        moved = wrapped(views.angles - self.views.angles[rows, camera])
+        surprise = (moved - self.rate[rows] * elapsed_s) * goes_on[:, None]
+        self.rate[rows] += surprise / np.maximum(_RATE_SMOOTHING_S, elapsed_s)
+        self.views[rows, camera] = views
+        self._note_kinds(rows, time_s)
+        is_ranged = np.isfinite(self.views.range_m[rows]) & self.is_live(time_s)[rows]
+        change = is_ranged.any(axis=1) - self.ranged_share[rows]
+        self.ranged_share[rows] += change * elapsed_s[:, 0] / _RANGED_LEARNED_S
+        self._filter(rows, camera, views, is_steady)
 
     def turn(self, angle: float) -> None:
-        """Count bearings from another direction. The history of the old ones is of no more use."""
-        for name, view in self.views.items():
-            self.views[name] = replace(view, angles=wrapped(view.angles + (angle, 0)))
-        self.rate = np.zeros(2)
-        self._trends = {}
-        self.trail.clear()
+        """Count bearings from another direction. The old ones' rates are of no more use."""
+        self.views.angles[..., 0] = wrapped(self.views.angles[..., 0] + angle)
+        self.rate[:] = 0
+        self.trail[:] = np.nan
+        self.filters.state[:, BEARING] += angle
+        self.filters.forget_turning()
 
-    def angles_at(self, view: Observation, time_s: float) -> Array:
-        lead_s = min(max(time_s - view.time_s, -_LONGEST_LEAD_S), _LONGEST_LEAD_S)
-        return view.angles + self.rate * lead_s
+    def angles_at(self, rows: Array, cameras: Array | int, time_s: float) -> Array:
+        """Of those views, carried a little way on."""
+        lead_s = time_s - self.views.time_s[rows, cameras]
+        lead_s = np.clip(lead_s, -_LONGEST_LEAD_S, _LONGEST_LEAD_S)
+        return self.views.angles[rows, cameras] + self.rate[rows] * lead_s[..., None]
 
-    def best_views(self) -> list[Observation]:
-        seen_s = self.seen_s
-        recent = [view for view in self.views.values() if seen_s - view.time_s < _SAME_MOMENT_S]
-        return [view for view in recent if not view.cut_off] or recent
+    def best_views(self) -> Array:
+        """Which of each contact's views are recent and, if any is, whole."""
+        is_recent = self.seen_s[:, None] - self.views.time_s < _SAME_MOMENT_S
+        is_whole = is_recent & ~self.views.cut_off
+        return np.where(is_whole.any(axis=1, keepdims=True), is_whole, is_recent)
 
-    def angles(self, time_s: float) -> Array:
-        first, offsets = self._angles_by_view(time_s)
-        return first + offsets.mean(axis=0)
+    def _note_kinds(self, rows: Array, time_s: float) -> None:
+        kinds = self.views.kind[rows]
+        is_told = self.is_live(time_s)[rows] & (kinds != NO_KIND)
+        surest = np.where(is_told, self.views.kind_score[rows], -1).argmax(axis=1)
+        told = is_told.any(axis=1)
+        rows, surest = rows[told], surest[told]
+        self.kind[rows] = self.views.kind[rows, surest]
+        self.kind_score[rows] = self.views.kind_score[rows, surest]
 
-    def bearing_spread(self, time_s: float) -> float:
-        """How far its cameras disagree."""
-        return float(np.ptp(self._angles_by_view(time_s)[1][:, 0]))
+    def _filter(self, rows: Array, camera: int, views: Observations, is_steady: bool) -> None:
+        time_s = float(views.time_s[0])
+        filters = self.filters[rows]
+        levels, noise = _measured(views, filters)
+        if filters.would_take(camera, time_s, levels, noise):
+            filters.predict(time_s, is_steady)
+            filters.measure(camera, time_s, levels, noise)
+            self.filters[rows] = filters
+            ranged = filters.fed_s[:, LOG_RANGE] == time_s
+            ranged &= filters.source[:, LOG_RANGE] == camera
+            bias = views.range_error_m / np.exp(levels[:, LOG_RANGE])
+            self.range_bias[rows[ranged]] = bias[ranged]
 
-    def ranged(self) -> tuple[Range, Array] | None:
-        """The best range, and the place that it is from.
 
-        Cameras share their errors of height and tilt, so two ranges are no better than one.
-        """
-        ranged = [(view.range, view.origin) for view in self.best_views() if view.range]
-        return min(ranged, key=lambda pair: (pair[0].at_most, pair[0].error_m), default=None)
+def distances_along(views: Observations, bearings: Array, range_m: Array) -> Array:
+    """How far from the camera, on those bearings, a point is `range_m` from the vessel's frame."""
+    camera = over_water(views.origin) * np.exp(-1j * bearings)
+    half_chord = np.sqrt(np.maximum(range_m**2 - camera.imag**2, 0))
+    is_short_of_middle = views.range_m < -camera.real  # A camera at the bow may look aft.
+    return np.maximum(
+        np.where(is_short_of_middle, -half_chord, half_chord) - camera.real, _THINNEST
+    )
 
-    def position(self, time_s: float) -> Array | None:
-        if (ranged := self.ranged()) is None:
-            return None
-        found, origin = ranged
-        bearing, elevation = self.angles(time_s)
-        slant_m = found.metres / max(np.cos(elevation), _STEEPEST_COSINE)
-        return origin + direction(bearing, elevation) * slant_m
 
-    def confidence(self, time_s: float) -> float:
-        """Cameras err apart, so each one that agrees shrinks the doubt."""
-        doubts = [1 - self.views[name].score for name in self.cameras(time_s)]
-        return float(1 - np.prod(doubts))
+def _measured(views: Observations, filters: MotionFilters) -> tuple[Array, Array]:
+    """The filter's levels and their noise, as if seen from the vessel's frame."""
+    bearings = views.angles[:, 0]
+    sight = np.exp(1j * bearings)
+    camera = over_water(views.origin)
+    range_m = np.where(views.at_most, np.nan, views.range_m)
+    distance_m = np.where(
+        filters.has_range, distances_along(views, bearings, filters.range_m), range_m
+    )
+    parallax = 1 + camera / sight / np.where(distance_m > 0, distance_m, np.inf)
+    size = np.maximum(views.size, _THINNEST)
+    is_cut_sideways = views.cut[:, 0]
 
-    def trend(self, time_s: float) -> tuple[float | None, bool]:
-        """The bearing's rate over the last seconds, and whether the size clearly grows."""
-        trends = [
-            [row for row in rows if time_s - row[0] <= _TREND_S] for rows in self._trends.values()
-        ]
-        if len(rows := max(trends, key=len, default=[])) < _LEAST_TREND_POINTS:
-            return None, False
-        times, bearings, sizes = np.array(rows).T
-        times = times - times.mean()
-        spread = times @ times
-        rate = times @ np.unwrap(bearings) / spread
-        growth = times @ sizes / spread
-        growth_error = np.std(sizes - growth * times) / np.sqrt(spread)
-        is_clear = growth > max(_LEAST_GROWTH, _SURE_GROWTH * growth_error)
-        return float(rate), bool(is_clear and np.ptp(times) >= _LEAST_GROWING_S)
+    levels = np.empty((len(views), 4))
+    levels[:, BEARING] = bearings + np.angle(parallax)
+    levels[:, LOG_RANGE] = np.log(abs(camera + range_m * sight) + _THINNEST)
+    levels[:, [WIDTH, HEIGHT]] = np.log((abs(parallax)[:, None] + _THINNEST) / size)
+    levels[is_cut_sideways, WIDTH] = np.nan
+    levels[views.cut_off, HEIGHT] = np.nan
 
-    def _angles_by_view(self, time_s: float) -> tuple[Array, Array]:
-        """One view's angles, and each view's from those."""
-        each = np.array([self.angles_at(view, time_s) for view in self.best_views()])
-        return each[0], wrapped(each - each[0])
+    def jitter(of: tuple[float, float], angle: Array) -> Array:
+        return np.hypot(of[0] * views.pixel, of[1] * angle)
 
-    def _note_kind(self, time_s: float) -> None:
-        live = [self.views[name] for name in self.cameras(time_s)]
-        if known := [(view.kind_score, view.kind) for view in live if view.kind != NO_KIND]:
-            self.kind_score, self.kind = max(known)
-
-    def _note_trend(self, camera: str, view: Observation) -> None:
-        trend = self._trends.setdefault(camera, deque(maxlen=round(_TREND_S / _TREND_STEP_S)))
-        is_due = not trend or view.time_s - trend[-1][0] >= _TREND_STEP_S - _ROUNDING
-        if is_due and not view.cut_off:
-            log_size = np.log(view.size.prod() + _ROUNDING**2) / 2
-            trend.append((view.time_s, view.angles[0], log_size))
+    width, height = size.T
+    foot = jitter(_FOOT_JITTER, height) * range_m / np.maximum(views.height_m, _THINNEST)
+    noise = np.empty_like(levels)
+    noise[:, BEARING] = jitter(_MIDDLE_JITTER, width) + _CUT_MIDDLE * width * is_cut_sideways
+    noise[:, LOG_RANGE] = np.hypot(foot, _HEAVE)
+    noise[:, WIDTH] = jitter(_SIZE_JITTER, width) / width
+    noise[:, HEIGHT] = jitter(_SIZE_JITTER, height) / height
+    return levels, noise

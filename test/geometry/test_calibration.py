@@ -109,5 +109,9 @@ def test_motion_is_left_to_be_measured_where_a_zoom_would_go_unheard():
     assert state.picture_motion("ir", 5, 5.1) is None
     state.add_calibration("ir", 1, CALIBRATED)
     assert state.picture_motion("ir", 5, 5.1) is None
-    state.add_calibration("ir", 5, CALIBRATED)
+    state.add_calibration("ir", 2, CALIBRATED)
+    assert state.picture_motion("ir", 2, 2.1) is None  # It may repeat itself through a zoom.
+    state.add_calibration("ir", 3, replace(CALIBRATED, matrix=(2000, *CALIBRATED.matrix[1:])))
+    for time_s in (4, 5):
+        state.add_calibration("ir", time_s, CALIBRATED)
     assert state.picture_motion("ir", 5, 5.1) == pytest.approx(np.eye(3), abs=1e-9)

@@ -218,7 +218,7 @@ def test_what_is_not_watched_never_looks_clear(probe, start, tmp_path):
     alive.clear()
     probe.until(
         lambda: "fusion lost" in probe.diagnosis("/fusion")["message"],
-        each=lambda: [ir.detections.publish(flood) for _ in range(10)],
+        each=lambda: [ir.detections.publish(flood) for _ in range(80)],
     )
     assert int(probe.diagnosis("/fusion")["ir_lost"]) > 0
     becomes(["silent", "silent"], DiagnosticStatus.ERROR, "no detections from ir")

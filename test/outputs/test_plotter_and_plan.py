@@ -14,7 +14,7 @@ def test_ttm_only_for_ranged_contacts_and_lost_once():
     (line,) = targets.sentences(fused.snapshot(5))
     parsed = pynmea2.parse(line, check=True)
     assert (parsed.target_number, float(parsed.distance), parsed.dist_unit) == (60, 0.108, "N")
-    assert (float(parsed.bearing), parsed.brg_ref, parsed.status) == (0, "R", "T")
+    assert (float(parsed.bearing), parsed.brg_ref, parsed.status) == (0, "R", "Q")
     assert line.endswith("\r\n") and len(line) <= 82
     assert [pynmea2.parse(lost).status for lost in targets.sentences(fused.snapshot(50))] == ["L"]
     assert targets.sentences(fused.snapshot(51)) == []
@@ -25,8 +25,8 @@ def test_with_too_few_numbers_the_nearest_are_sent_and_all_can_be_given_up():
     seen(fused, Boxes.join(boat(500, foot, identity=foot) for foot in (450, 600, 500)))
     sent = [pynmea2.parse(line) for line in targets.sentences(fused.snapshot(5)) + targets.lost()]
     assert [(s.target_number, float(s.distance), s.status) for s in sent] == [
-        (98, 0.027, "T"),
-        (99, 0.054, "T"),
+        (98, 0.027, "Q"),
+        (99, 0.054, "Q"),
         (98, 0.027, "L"),
         (99, 0.054, "L"),
     ]

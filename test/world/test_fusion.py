@@ -81,6 +81,14 @@ def test_the_steady_bearing_flag(heading, drift_px, growth, steady):
         fused.state.add_orientation(time_s := 5 + step * 0.1, turn("z", 0))
         (contact,) = seen(fused, boat(465 + drift_px * step, width=20 * growth**step), time_s)
     assert contact.steady == steady
+
+
+@pytest.mark.parametrize(("drift_px", "growth"), [(0, 1.002), (1, 1)])
+def test_the_bearing_rate(drift_px, growth):
+    fused = fusion()
+    for step in range(70):
+        boxes = boat(465 + drift_px * step, width=20 * growth**step)
+        (contact,) = seen(fused, boxes, 5 + step * 0.1)
     assert contact.bearing_rate_deg_s == pytest.approx(0.573 * drift_px, abs=0.002)
 
 
