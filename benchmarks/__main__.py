@@ -15,6 +15,7 @@ NAMES = [
     "detection",
     "following",
     "tracking",
+    "words",
     "synthetic",
     "rig",
     "speed",

@@ -132,7 +132,12 @@ class Pipeline:
             what = self._turn.points(np.asarray(what, float))
         elif np.size(what) != 1:
             what = self._turn.boxes(Boxes.of(what)).xywh[0]
-        return self._teachable().teach(what, is_target)
+        tracker = self._teachable()
+        followed = [t for t in tracker.tracks if t.identity == self._designation.identity]
+        message = tracker.teach(what, is_target)
+        if any(track.is_dismissed for track in followed):
+            self.release()
+        return message
 
     def undo_lesson(self) -> str:
         return self._teachable().undo_lesson()

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from seatrack_ros.core.boxes import Array, centres
+from seatrack_ros.core.boxes import Array, around, centres, window
 from seatrack_ros.core.keypoints import Keypoints
 
 TILE = np.array([64, 48])  # px, to which each window is scaled
@@ -12,6 +12,7 @@ GRID = np.mgrid[_STEP_PX : TILE[1] : _STEP_PX, _STEP_PX : TILE[0] : _STEP_PX][::
 _KEYPOINT_PX = _STEP_PX / 3  # OpenCV's descriptor is six times as wide as its keypoint.
 _WINDOW_BOXES = 2  # A window's sides are twice its box's, as a boat is told by what is around it.
 _SMALLEST_WINDOW = np.array([16, 12])  # px; enlarging any more shows only noise
+_GUARD_PX = 6  # rows around each tile, so that no descriptor reaches into the next
 _BLUR_PX = 1.0  # SIFT's usual 1.6 would wipe out the masts and rails of so small a tile.
 
 
@@ -21,10 +22,20 @@ def window_sizes(xywh: Array) -> Array:
 
 def resampled(grey: Array, centre: Array, size: Array, to: Array = TILE) -> Array:
     """The part of that size around a point, scaled. The picture's edge repeats beyond it."""
-    sides = np.maximum(size.round(), 1).astype(int).tolist()
-    patch = cv2.getRectSubPix(grey, sides, (centre - 0.5).tolist())
-    return cv2.resize(
-        patch, to.tolist(), interpolation=cv2.INTER_AREA if all(size > to) else cv2.INTER_LINEAR
+    nearest = np.clip(centre, 0, grey.shape[::-1])
+    rows, columns = window(around(nearest, size + 2), grey.shape)
+    patch = grey[rows, columns]
+    sides = np.array(patch.shape[::-1])
+    # Warping is exact to a fraction of a pixel, but only `resize` averages what it shrinks.
+    shrunk = np.ceil(sides * np.minimum(to / size, 1)).astype(int)
+    patch = cv2.resize(patch, shrunk.tolist(), interpolation=cv2.INTER_AREA)
+    first = (centre - size / 2 + size / to / 2 - (columns.start, rows.start)) * shrunk / sides - 0.5
+    return cv2.warpAffine(
+        patch,
+        np.column_stack([np.diag(size / to * shrunk / sides), first]),
+        to.tolist(),
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
     )
 
 
@@ -38,8 +49,9 @@ def describe(tiles: Array) -> Array:
     """Descriptors of length 1, by tile and place on the grid. One SIFT pass serves all."""
     if not len(tiles):
         return np.zeros((0, len(GRID), 128), np.float32)
+    tiles = np.pad(tiles, ((0, 0), (_GUARD_PX, _GUARD_PX), (0, 0)), mode="edge")
     keypoints = [
-        cv2.KeyPoint(x, y + index * tiles.shape[1], _KEYPOINT_PX, 0)
+        cv2.KeyPoint(x, y + _GUARD_PX + index * tiles.shape[1], _KEYPOINT_PX, 0)
         for index in range(len(tiles))
         for x, y in (GRID - 0.5).tolist()
     ]

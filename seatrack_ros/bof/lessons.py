@@ -22,7 +22,7 @@ _SAME_SIZE = 2.0  # the ratio by which a side may have changed
 _RESIZED = 1.1  # Below this ratio, a box's change of size is the detector's jitter.
 _PLACE_REACH, _SEARCH_REACH = 0.1, 0.25  # how far to look for the best fit, as shares of a window
 _WORTH_WORDS = 0.5  # the correlation below which no words would match
-_SAME_WORD = 0.86  # the cosine of two descriptors
+_SAME_WORD = 0.55  # the distance between two descriptors of length 1
 _EDGE_BLUR_PX = 4  # half the grid's step
 # The share of a window's edges that must be as taught. A boat that overlaps a pier adds its own.
 _AS_TAUGHT = {False: 0.85, True: 0.6}
@@ -100,7 +100,7 @@ class Lesson:
         edges, taught_edges = _edge_energy(tile), _edge_energy(taught)
         contrast = np.sqrt(edges.sum() / taught_edges.sum())
         descriptors, words = describe(np.array([tile, taught]))
-        matched = (descriptors * words).sum(axis=1) > _SAME_WORD
+        matched = np.linalg.norm(descriptors - words, axis=1) < _SAME_WORD
         as_taught = np.average(matched, weights=np.maximum(edges, contrast**2 * taught_edges))
         if as_taught < _AS_TAUGHT[self.is_target] or max(contrast, 1 / contrast) > _SAME_CONTRAST:
             return None

@@ -110,7 +110,7 @@ def bags_of(shares: Array) -> Array:
 
 
 def unit_rows(rows: Array) -> Array:
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-3)
 
 
 def likeness(bags: Array, traits: Array) -> Array:

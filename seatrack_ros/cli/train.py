@@ -1,6 +1,7 @@
 """`seatrack train`"""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from seatrack_ros.cli.options import SOURCE_HELP, add_band_options, settings_from, within
@@ -68,6 +69,8 @@ def run(options: Namespace) -> None:
     refuse_overwriting(
         [options.out], [options.config, *label_files, *files_in_settings(settings)], recordings
     )
+    if options.words_only:  # Where ten frames of a clip have boxes, the others are not empty sea.
+        truths = [replace(truth, labelled=truth.labelled or set(truth.targets)) for truth in truths]
     frames = min(options.frames, MOST_FRAMES) if options.words_only else options.frames
     frames_each = max(1, frames // len(recordings))
     with staged(options.out) as scratch:

@@ -47,7 +47,7 @@ class Belief:
     def has_ended(self, track: Track) -> bool:
         if track.confirmed:
             return track.unbelieved_s > self.settings.coast_s
-        is_hopeless = track.unseen_s > 0 and track.probability < _HOPELESS and not track.is_pinned
+        is_hopeless = track.unseen_s > 0 and track.probability < _HOPELESS and not track.pinned_s
         return is_hopeless or track.unseen_s > _NEWBORN_WAIT_S
 
     def newborn(self, unclaimed: Boxes, margins: Array, tracks: list[Track]) -> Array:

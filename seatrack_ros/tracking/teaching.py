@@ -17,6 +17,9 @@ _HIDDEN_REVIEW_S = 0.1  # A boat may take over a hidden track, and must show at 
 _FAINT_BOXES = 2  # tried in a frame, for a taught target that the detector gives no track
 _FAINT_RESIZE = 1.5  # the ratio within which such a box must have the taught size
 _SAME_IOU = 0.3
+# How long the user's word on a track outlasts its looks. Glitter never looks the same twice, but a
+# moored boat may get under way.
+_PINNED_S = {True: np.inf, False: 10.0}
 _PINNED_RESIZE = 1.5  # A hidden track that grows by this ratio may have become a boat.
 _SHOWN_IDS = 1000  # Pictures show an id's last three digits.
 _TAP_SLACK_PX = 8  # A finger cannot hit a speck.
@@ -41,7 +44,7 @@ class Teaching:
         self._review_now(grey, tracks)
         if chosen:
             _apply(chosen, lesson)
-            chosen.is_pinned = True
+            chosen.pinned_s = _PINNED_S[is_target]
         note = "; no track is there yet" if is_target and not chosen else ""
         return f"lesson {len(self.book.lessons)}: {_in_words(lesson)}{note}"
 
@@ -59,8 +62,9 @@ class Teaching:
             return
         for track in tracks:
             track.since_review_s += elapsed_s
-            if track.is_pinned and track.is_dismissed and _may_be_another(track, tracks):
-                track.is_pinned = False
+            track.pinned_s = max(track.pinned_s - elapsed_s, 0.0)
+            if track.pinned_s and track.is_dismissed and _may_be_another(track, tracks):
+                track.pinned_s = 0.0
         due = [t for t in tracks if not t.unseen_s and _lateness(t) >= 1 and _may_show(t)]
         due.sort(key=lambda track: (-_lateness(track), -track.clues.last.margin))
         self._review(grey, due[:_REVIEWS_A_FRAME])
@@ -101,10 +105,11 @@ class Teaching:
         for track, box in zip(tracks, boxes_of(tracks), strict=True):
             track.since_review_s = 0.0
             lesson, verdict = self.book.verdict(grey, scene, box, track.lesson) or (None, None)
-            if not track.is_pinned or self._is_newer(lesson, track.lesson):
+            if not track.pinned_s or self._is_newer(lesson, track.lesson):
                 _apply(track, lesson)
-            if verdict and lesson is track.lesson:
+            if lesson and verdict and lesson is track.lesson:
                 track.show(verdict.keypoints)
+                track.pinned_s = track.pinned_s and _PINNED_S[lesson.is_target]
 
     def _is_newer(self, lesson: Lesson | None, than: Lesson | None) -> bool:
         order = self.book.lessons
@@ -113,7 +118,7 @@ class Teaching:
 
 def _apply(track: Track, lesson: Lesson | None) -> None:
     if lesson is not track.lesson:
-        track.is_pinned = False
+        track.pinned_s = 0.0
         track.shown = None
     track.lesson = lesson
     track.taught = EVIDENCE[lesson.is_target] if lesson else 0.0
@@ -130,7 +135,7 @@ def _may_show(track: Track) -> bool:
 
 
 def _may_be_another(track: Track, tracks: list[Track]) -> bool:
-    """The user's word on a track holds, whatever it looks like, until a boat may have taken it."""
+    """Whether a boat may have taken over this hidden track."""
     assert track.lesson
     box = boxes_of([track])
     has_grown = (window_sizes(box) / window_sizes(track.lesson.box)).max() > _PINNED_RESIZE

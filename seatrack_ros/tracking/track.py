@@ -43,7 +43,7 @@ class Track:
     since_look_s: float = np.inf
     lesson: Lesson | None = None  # what a user taught that is about it
     taught: float = 0.0  # the log odds that this lesson adds
-    is_pinned: bool = False  # The user named this very track, so the lesson need not recognise it.
+    pinned_s: float = 0.0  # how much longer that holds unrecognised, as the user named this track
     since_review_s: float = np.inf  # since it was compared with the lessons
     trail: Array = field(default_factory=lambda: np.zeros((0, 2)))
     kind_votes: dict[str, float] = field(default_factory=dict)  # a running mean of their scores

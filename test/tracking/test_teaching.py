@@ -2,8 +2,11 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pictures import BOAT, best_overlap, sea8, texture
 
+from seatrack_ros.bof.lessons import Lesson, scene_of
 from seatrack_ros.core.boxes import Boxes
 from seatrack_ros.core.detections import Detections
 from seatrack_ros.core.errors import InputError
@@ -79,13 +82,11 @@ def test_the_pier_is_known_by_its_coast_after_a_pan(taught):
 
 @pytest.mark.parametrize("size", [(44, 16), (20, 8), (84, 30)])
 def test_a_boat_that_passes_the_pier_is_held_all_the_way(taught, size):
-    ids = set()
     for step, left in enumerate(range(2, 232, 3)):
         boat = np.array([left, 138 - size[1], *size], float)
         tracks = taught.see(lambda seed, boat=boat: harbour(boat, seed=seed), PIER, boat)
         if step > 15:
             assert best_overlap(tracks, boat) > 0.5, left
-            ids.update(tracks.ids)
     assert len(taught.see(harbour, PIER, frames=5).ids) == 0
 
 
@@ -107,6 +108,28 @@ def test_a_hulk_on_open_water_does_not_hide_its_twin():
     watch.pipeline.teach(BOAT, is_target=False)
     tracks = watch.see(lambda seed: sea8(BOAT, twin, seed=seed), BOAT, twin, frames=20)
     assert len(tracks) == 1 and best_overlap(tracks, twin) > 0.5
+
+
+def test_a_moored_boat_that_was_taught_away_shows_once_under_way():
+    watch = Watch()
+    (identity,) = watch.see(lambda seed: sea8(BOAT, seed=seed), BOAT, frames=20).ids
+    watch.pipeline.designate_at(BOAT[:2] + 8)
+    watch.see(lambda seed: sea8(BOAT, seed=seed), BOAT)
+    watch.pipeline.teach(int(identity), is_target=False)
+    shown = []
+    for left in range(140, 10, -1):
+        boat = [left, *BOAT[1:]]
+        shown.append(len(watch.see(lambda seed, boat=boat: sea8(boat, seed=seed), boat)))
+    assert (sum(shown[:50]), shown[-1]) == (0, 1)
+
+
+@given(st.integers(0, 319), st.integers(0, 255), st.floats(0.5, 320), st.floats(0.5, 256))
+def test_no_box_of_any_size_is_hidden_in_a_picture_of_something_else(x, y, width, height):
+    box = np.array([x, y, min(width, 320 - x), min(height, 256 - y)])
+    taught, other = texture(3, (256, 320)), texture(4, (256, 320))
+    lesson = Lesson.of(taught, box, is_target=False)
+    assert lesson.recognise(other, scene_of(other), box) is None
+    assert lesson.recognise(taught, scene_of(taught), box)
 
 
 def test_scores_in_an_unlike_scene_are_exactly_the_same(taught):
