@@ -1,7 +1,7 @@
 """The Detector and the Tracker of each `method`, put together from the settings."""
 
 from collections.abc import Iterator
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 
 from seatrack_ros.bof.lesson_book import LessonBook
@@ -9,14 +9,18 @@ from seatrack_ros.bof.paper import PaperTracker, paper_vocabulary
 from seatrack_ros.bof.words import Words
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.detections import Detections
+from seatrack_ros.detection.close_look import vessels_near
 from seatrack_ros.detection.detector import Detector, NoDetector
-from seatrack_ros.detection.guided import GuidedDetector, load_words, model_folder
+from seatrack_ros.detection.guided import GuidedDetector, load_overview, load_words, model_folder
 from seatrack_ros.detection.occasional import LateBoxesDetector, OwnModelDetector
 from seatrack_ros.detection.outside import OutsideDetector
+from seatrack_ros.detection.overview import Overview
 from seatrack_ros.detection.own_model import OwnModel
 from seatrack_ros.detection.paper_detector import PaperDetector
 from seatrack_ros.detection.side_by_side import SideBySide
 from seatrack_ros.following.followers import new_bridge
+from seatrack_ros.following.reboxing import VesselFinder
+from seatrack_ros.imaging.turning import quarter_turns
 from seatrack_ros.settings import SHIPPED_MODELS, Settings
 from seatrack_ros.tracking.belief import Belief
 from seatrack_ros.tracking.bridge import Bridge
@@ -31,6 +35,7 @@ from seatrack_ros.tracking.tracker import NoTracker, Tracker
 class Method:
     measures_motion = False
     skips_repeats = False  # whether a picture that comes again goes to `Tracker.hold`
+    overview: Overview | None = None  # if it has one loaded
 
     def __init__(self, detector: Detector, tracker: Tracker) -> None:
         self.detector = detector
@@ -54,6 +59,7 @@ class GuidedMethod(Method):
         tracker: Tracker | None,
     ) -> None:
         self._own_detector = GuidedDetector(settings.guided)
+        self.overview = self._own_detector.overview
         self._words = load_words(settings.guided)
         self._own_tracker = new_tracker(settings, ids, self._words)
         self._own_settings = settings.own
@@ -101,6 +107,14 @@ def _chosen_detector(settings: Settings, ours: Detector, given: Detector | None)
     if settings.own.model:
         others.append(OwnModelDetector(OwnModel(settings.own, settings.guided), settings.own))
     return reduce(SideBySide, [ours, *others] if settings.own.beside or not others else others)
+
+
+def vessel_finder(settings: Settings, loaded: Overview | None = None) -> VesselFinder | None:
+    """What re-boxes a designated vessel, in any method."""
+    if settings.follower.kind != "filter" or not settings.guided.overview_hz:
+        return None
+    overview = loaded or load_overview(settings.guided)
+    return overview and partial(vessels_near, overview, quarter_turns(settings.input.roll_deg))
 
 
 def new_method(

@@ -22,7 +22,7 @@ from seatrack_ros.imaging.repeats import Repeats
 from seatrack_ros.imaging.step import Step, upright_step
 from seatrack_ros.imaging.tone import ToneMapper
 from seatrack_ros.imaging.turning import Turn
-from seatrack_ros.methods import new_method
+from seatrack_ros.methods import new_method, vessel_finder
 from seatrack_ros.result import Result
 from seatrack_ros.settings import Settings
 from seatrack_ros.tracking.multi_target import MultiTargetTracker
@@ -45,7 +45,9 @@ class Pipeline:
         self._stand_ins = detector, tracker
         self._method = new_method(settings, self._ids, *self._stand_ins)
         self._mask = Mask(settings)
-        self._designation = Designation(settings, self._ids)
+        self._designation = Designation(
+            settings, self._ids, vessel_finder(settings, self._method.overview)
+        )
         self._continuity = Continuity()
         self._monitor = PictureMonitor()
         self._horizon: Horizon | None = None  # the last that was found
@@ -157,9 +159,12 @@ class Pipeline:
         """Take new settings. If they are refused, the old ones stay."""
         mask = Mask(settings)
         Designation.check(settings)
+        same_models = settings.guided == self.settings.guided
+        finder = vessel_finder(settings, self._method.overview if same_models else None)
         if settings.method != self.settings.method or not self._method.retune(settings):
             self._method = new_method(settings, self._ids, *self._stand_ins)
         self.settings = self._designation.settings = settings
+        self._designation.find_vessels = finder
         self._mask = mask
 
     def _teachable(self) -> MultiTargetTracker:
@@ -169,7 +174,9 @@ class Pipeline:
 
     def _result(self, step: Step, tracks: Tracks, health: Health, elapsed_s: float) -> Result:
         back = step.turn.back
-        tracks = self._designation.follow(step.own_grey, back.tracks(tracks), elapsed_s)
+        tracks = self._designation.follow(
+            step.own_grey, back.tracks(tracks), elapsed_s, back.motion(step.motion)
+        )
         result = _as_result(step.own_grey, tracks, back.horizon(self._horizon))
         return replace(result, designated=self._designation.identity, health=health)
 

@@ -1,6 +1,7 @@
 """Running methods over a labelled recording in order to score them."""
 
 from dataclasses import replace
+from functools import partial
 
 from seatrack_ros.core.boxes import NO_ID, Array, Boxes, clipped
 from seatrack_ros.core.errors import InputError
@@ -8,6 +9,7 @@ from seatrack_ros.evaluation.following import Restarts
 from seatrack_ros.evaluation.scoring import Scores, frame_period_s, score
 from seatrack_ros.evaluation.unwatched import Unwatched
 from seatrack_ros.following.followers import new_follower
+from seatrack_ros.methods import vessel_finder
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.recordings.labels import Labels
 from seatrack_ros.recordings.recording import Frame
@@ -63,7 +65,7 @@ class FollowerTrial(MethodTrial):
         super().__init__(settings)
         self.name = settings.follower.kind
         self._attributes = attributes
-        self._restarts = Restarts(lambda: new_follower(settings))
+        self._restarts = Restarts(partial(new_follower, settings, vessel_finder(settings)))
         self._started = False
         self._identity: int | None = None
 

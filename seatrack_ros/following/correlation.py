@@ -9,8 +9,10 @@ from seatrack_ros.core.boxes import Array, areas, around, centres, clipped
 from seatrack_ros.core.tracks import Sighting
 from seatrack_ros.following.features import Features, gradients, intensity, stacked
 from seatrack_ros.following.filters import Filter, WeightedFilter, wrapped_steps
+from seatrack_ros.following.growth import GrowthMeter
 from seatrack_ros.following.sampling import resampled, turning, vertex
 from seatrack_ros.following.shape import ShapeFilter
+from seatrack_ros.imaging.motion import moved
 
 _RING = np.array([[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [-1, -1], [1, -1], [-1, 1]])
 _CONTEXT = 2.2  # added to each side of the box, in units of its mean side
@@ -21,6 +23,8 @@ _COAST_DAMPING = 0.8  # a frame
 _IN_VIEW_SHARE = 0.3
 _SEARCH_RINGS, _RING_STEP = 3, 0.45  # The step is in windows, so that neighbours overlap.
 _FARTHER_RATIO = 1.25  # by which a farther peak must be higher, as more windows hold more clutter
+_SHAPE_EVERY = 4  # frames; an outline changes slowly
+_LEAST_ZOOM = 0.004  # a frame; the camera's measured motion shows less than this by chance
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class Design:
     rate: float = 0.01  # the paper's alpha
     cells: int = 32
     least_context_px: float = 72.0  # A small target moves many times its size in a pan.
+    learns_every: int = 1  # frames
     reshapes: bool = True
     # Peaks are judged against the usual one. Zero for both: always learn, and never give up.
     learns_above: float = 0.55
@@ -62,8 +67,17 @@ class CorrelationFollower:
         sigma = np.maximum(_PEAK_SHARE * mean_side / cell, _LEAST_PEAK_CELLS)
         self._filter = design.new_filter(design.cells, target, sigma, design.penalty)
         self._shape = ShapeFilter(grey, self._centre, self._size) if design.reshapes else None
+        self._growth = GrowthMeter(grey, self._centre, self._size) if design.reshapes else None
         self._filter.learn(sample := self._sample(grey, self._centre), design.rate)
         self._usual = float(self._filter.respond(sample).max())
+
+    def carry(self, motion: Array) -> None:
+        """Pan and zoom with the camera, by a 3x3 matrix from the last frame's pixels."""
+        ends = moved(motion, self._centre + np.array([[0, 0], [1, 0], [0, 1]]))
+        zoom = np.sqrt(abs(np.linalg.det(ends[1:] - ends[0])))
+        self._centre = ends[0]
+        if abs(zoom - 1) > _LEAST_ZOOM:
+            self._size = np.maximum(self._size * zoom, 1)
 
     def update(self, grey: Array, expected: Array | None = None) -> Sighting:
         design = self._design
@@ -81,12 +95,20 @@ class CorrelationFollower:
         self._misses = 0
         self._frames += 1
         self._usual += max(_USUAL_GAIN, 1 / (self._frames + 1)) * (peak - self._usual)
-        if confidence >= design.learns_above:
-            if self._shape and self._frames % 2:  # Shape changes slowly.
-                self._size, self._angle = self._shape.update(grey, centre, self._size, self._angle)
+        self._reshape(grey, sure := confidence >= design.learns_above)
+        if sure and self._frames % design.learns_every == 0:
             self._filter.learn(self._sample(grey, centre), design.rate)
         extent = np.linalg.norm(turning(self._angle) * self._size, axis=1)  # of the inner ellipse
         return Sighting(around(centre, extent), min(1.0, confidence))
+
+    def _reshape(self, grey: Array, sure: bool) -> None:
+        """Flow keeps up with a fast zoom, but drifts. The shape filter is slow, but remembers."""
+        if not (self._growth and self._shape):
+            return
+        size, self._angle = self._growth.update(grey, self._centre, self._size, self._angle)
+        if sure and self._frames % _SHAPE_EVERY == 0:
+            size = self._shape.update(grey, self._centre, size, self._angle)
+        self._size = np.clip(size, 1, 2 * np.array(grey.shape[::-1]))
 
     def _in_view(self, centre: Array, grey: Array) -> bool:
         box = around(centre, np.minimum(self._size, grey.shape[::-1]))

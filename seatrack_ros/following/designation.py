@@ -22,6 +22,7 @@ from seatrack_ros.core.keypoints import Keypoints
 from seatrack_ros.core.tracks import Sighting, Tracks
 from seatrack_ros.following.follower import Follower
 from seatrack_ros.following.followers import new_follower
+from seatrack_ros.following.reboxing import ReboxingFollower, VesselFinder
 from seatrack_ros.settings import Settings
 
 _SAME_TARGET_IOU = 0.3  # as loose as a person's box is against a detector's
@@ -39,7 +40,9 @@ class _Target:
         self.follower.start(grey, box)
         return self._note(Sighting(box, 1.0), 0.0)
 
-    def update(self, grey: Array, elapsed_s: float) -> Sighting:
+    def update(self, grey: Array, elapsed_s: float, motion: Array | None, own: Boxes) -> Sighting:
+        if isinstance(self.follower, ReboxingFollower):  # The others stay as they were published.
+            self.follower.inform(motion, own)
         return self._note(self.follower.update(grey), elapsed_s)
 
     def _note(self, sighting: Sighting, elapsed_s: float) -> Sighting:
@@ -51,9 +54,12 @@ class _Target:
 
 
 class Designation:
-    def __init__(self, settings: Settings, ids: Iterator[int]) -> None:
+    def __init__(
+        self, settings: Settings, ids: Iterator[int], find_vessels: VesselFinder | None
+    ) -> None:
         self.check(settings)
         self.settings = settings
+        self.find_vessels = find_vessels
         self._ids = ids
         self.reset()
 
@@ -85,7 +91,7 @@ class Designation:
             known_as = replace(self._shown[[overlaps.argmax()]], xywh=box[None])
         else:
             known_as = Boxes.of(box, next(self._ids))
-        self._target = _Target(new_follower(self.settings), known_as)
+        self._target = _Target(new_follower(self.settings, self.find_vessels), known_as)
         if self._grey is not None:
             self._target.start(self._grey, box)
 
@@ -103,24 +109,27 @@ class Designation:
             self._target.unseen_s += elapsed_s
             self._give_up_if_lost(self._target)
 
-    def follow(self, grey: Array, tracks: Tracks, elapsed_s: float) -> Tracks:
+    def follow(self, grey: Array, tracks: Tracks, elapsed_s: float, motion: Array | None) -> Tracks:
         """The tracks of the next frame, with the chosen target first and not there twice."""
         if target := self._target:
-            sighting = self._look(target, grey, tracks.measured, elapsed_s)
+            sighting = self._look(target, grey, tracks.measured, elapsed_s, motion)
             if not self._give_up_if_lost(target):
                 tracks = _merged(tracks, visible(target.known_as, grey.shape), sighting)
         self._grey = grey
         self._shown = tracks.measured.rounded()
         return tracks
 
-    def _look(self, target: _Target, grey: Array, tracks: Boxes, elapsed_s: float) -> Sighting:
+    def _look(
+        self, target: _Target, grey: Array, tracks: Boxes, elapsed_s: float, motion: Array | None
+    ) -> Sighting:
+        own = tracks[tracks.ids == target.known_as.ids[0]]
         if target.sighting:
-            sighting = target.update(grey, elapsed_s)
+            sighting = target.update(grey, elapsed_s, motion, own)
         else:
             self.release()  # It stays released if the box is refused.
             sighting = target.start(grey, _inside(target.known_as.xywh[0], grey.shape))
             self._target = target
-        if len(own := tracks[tracks.ids == target.known_as.ids[0]]):
+        if len(own):
             agree = iou(own.xywh, target.known_as.xywh).item() >= _SAME_TARGET_IOU
             target.known_as = replace(own, xywh=target.known_as.xywh, scores=target.known_as.scores)
             if target.unseen_s or not agree:  # The detector still has what the follower let slip.

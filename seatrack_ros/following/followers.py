@@ -7,17 +7,21 @@ from seatrack_ros.following.filters import KernelFilter, WeightedFilter
 from seatrack_ros.following.follower import Follower
 from seatrack_ros.following.klt import KltFollower
 from seatrack_ros.following.pretrained import first_layer
+from seatrack_ros.following.reboxing import ReboxingFollower, VesselFinder
 from seatrack_ros.settings import Settings
 
+# A look changes slowly, so one frame in four teaches as much as all, and leaves time for the box.
+DEFAULT_DESIGN = Design(learns_every=4, rate=0.04)
 
-def new_follower(settings: Settings) -> Follower:
+
+def new_follower(settings: Settings, find_vessels: VesselFinder | None = None) -> Follower:
     kind = settings.follower.kind
     if kind == "klt":
         return KltFollower()
     if kind == "sift":
         return PaperTracker(settings, None)
     if kind == "filter":
-        return CorrelationFollower(Design())
+        return ReboxingFollower(DEFAULT_DESIGN, find_vessels)
     return CorrelationFollower(published_design(settings.follower.weights, kind == "cnn_kernel"))
 
 

@@ -1,0 +1,110 @@
+"""The default follower: a correlation filter, whose box is mended by what else is known."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from seatrack_ros.core.boxes import Array, Boxes, clipped, iou
+from seatrack_ros.core.tracks import Sighting
+from seatrack_ros.following.correlation import CorrelationFollower, Design
+from seatrack_ros.following.entering import Entering, cut_sides
+
+VesselFinder = Callable[[Array, Array], Boxes]  # from a grey frame and a box, the vessels near it
+
+_LOOK_EVERY = 6  # frames; a look costs about as much as a frame of the filter
+_UNKNOWN_EVERY = 12  # frames, while the subject has not been seen to be a vessel
+# A box on part of a ship, or on something beside one, must not be drawn to that ship.
+_KNOWN_IOU, _KNOWN_SCORE = 0.6, 0.4
+_SAME_IOU, _LEAST_SCORE = 0.4, 0.25  # once it is known
+_SLACK = 0.07  # of the box: the detector's sides jitter this much, and the filter's do not
+_HABIT = 0.85  # how much of the first difference from the detector is taste, and not its error
+_INWARDS = np.array([1, 1, -1, -1])
+_RESTART_IOU = 0.65  # Below it, the filter holds too little of the subject, or too much else.
+
+
+class ReboxingFollower:
+    """The box is kept as offsets from the filter's, so that mending it costs no learned look."""
+
+    def __init__(self, design: Design, find_vessels: VesselFinder | None = None) -> None:
+        self._filter = CorrelationFollower(design)
+        self._find_vessels = find_vessels
+
+    def start(self, grey: Array, box: Array) -> None:
+        self._restart(grey, box)
+        self._entering = Entering(box, grey.shape)
+        self._habit: Array | None = None  # from the detector's sides to those of the given box
+        self._detected = Boxes.of()
+        self._frames = 0
+        self._reboxed(grey, box)
+
+    def inform(self, motion: Array | None, detected: Boxes) -> None:
+        """Before an update: how the camera moved, and the subject's box if a detector has it."""
+        if motion is not None:
+            self._filter.carry(motion)
+        self._detected = detected
+
+    def update(self, grey: Array, expected: Array | None = None) -> Sighting:
+        sighting = self._filter.update(grey, expected)
+        if sighting.box is None:
+            return sighting
+        self._frames += 1
+        box = unmended = _with_offsets(sighting.box, self._offsets)
+        box = self._entering.grown(grey, box)
+        unknown = self._habit is None and not self._entering.goes_on
+        if self._frames % (_UNKNOWN_EVERY if unknown else _LOOK_EVERY) == 0:
+            box = self._reboxed(grey, box)
+        if box is not unmended:
+            self._offsets = _offsets(sighting.box, box)
+            shown, held = clipped(np.array([box, sighting.box]), grey.shape)
+            if shown[2:].min() >= 1 and iou(shown[None], held[None]).item() < _RESTART_IOU:
+                self._restart(grey, shown)
+        return Sighting(box, sighting.score)
+
+    def _restart(self, grey: Array, box: Array) -> None:
+        self._filter.start(grey, box)
+        self._offsets = np.zeros(4)
+
+    def _reboxed(self, grey: Array, box: Array) -> Array:
+        shown = clipped(box, grey.shape)
+        if shown[2:].min() < 1:
+            return box
+        found = self._detected
+        if self._find_vessels and not len(found):
+            found = self._find_vessels(grey, shown)
+        overlaps = iou(found.xywh, shown[None])[:, 0]
+        merits = overlaps * found.scores * (overlaps > _SAME_IOU) * (found.scores > _LEAST_SCORE)
+        if not merits.any():
+            return box
+        best = merits.argmax()
+        vessel = found.xywh[best]
+        if self._habit is None:
+            guessed = (
+                self._entering.goes_on and self._frames > 0
+            )  # The box is no longer the user's.
+            if found.scores[best] > _KNOWN_SCORE and (guessed or overlaps[best] > _KNOWN_IOU):
+                self._habit = _offsets(vessel, shown) * (0 if self._entering.goes_on else _HABIT)
+            return box
+        errors = _offsets(shown, _with_offsets(vessel, self._habit))
+        errors -= errors.clip(-_SLACK, _SLACK)
+        mended = _sides(_with_offsets(shown, found.scores[best] * errors))
+        cut = cut_sides(vessel, grey.shape)
+        self._entering.end(~cut & (errors * _INWARDS > 0))
+        return _box(np.where(cut & cut_sides(box, grey.shape), _sides(box), mended))
+
+
+def _sides(box: Array) -> Array:
+    """Left, top, right and bottom."""
+    return np.concatenate([box[:2], box[:2] + box[2:]])
+
+
+def _box(sides: Array) -> Array:
+    return np.concatenate([sides[:2], np.maximum(sides[2:] - sides[:2], 1)])
+
+
+def _offsets(box: Array, other: Array) -> Array:
+    """From each side of the box to the other's, as shares of the box's size."""
+    return (_sides(other) - _sides(box)) / box[[2, 3, 2, 3]]
+
+
+def _with_offsets(box: Array, offsets: Array) -> Array:
+    return _box(_sides(box) + offsets * box[[2, 3, 2, 3]])
