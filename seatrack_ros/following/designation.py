@@ -15,6 +15,7 @@ from seatrack_ros.core.boxes import (
     contains,
     iou,
     padded,
+    share_inside,
     visible,
 )
 from seatrack_ros.core.errors import InputError
@@ -26,6 +27,8 @@ from seatrack_ros.following.reboxing import ReboxingFollower, VesselFinder
 from seatrack_ros.settings import Settings
 
 _SAME_TARGET_IOU = 0.3  # as loose as a person's box is against a detector's
+_PART_SHARE = 0.7  # of a track, inside the followed box
+_SURE_SCORE = 0.55  # as much as the filter learns from
 _CLICK_SLACK_PX = 6  # A speck is hard to hit.
 
 
@@ -44,6 +47,13 @@ class _Target:
         if isinstance(self.follower, ReboxingFollower):  # The others stay as they were published.
             self.follower.inform(motion, own)
         return self._note(self.follower.update(grey), elapsed_s)
+
+    def agrees_with(self, track: Boxes) -> bool:
+        followed = self.known_as
+        if isinstance(self.follower, ReboxingFollower) and followed.scores[0] > _SURE_SCORE:
+            if share_inside(track.xywh, followed.xywh).item() > _PART_SHARE:
+                return True  # A track may shrink to a bridge or a hot funnel.
+        return bool(iou(track.xywh, followed.xywh).item() >= _SAME_TARGET_IOU)
 
     def _note(self, sighting: Sighting, elapsed_s: float) -> Sighting:
         self.sighting = sighting
@@ -130,7 +140,7 @@ class Designation:
             sighting = target.start(grey, _inside(target.known_as.xywh[0], grey.shape))
             self._target = target
         if len(own):
-            agree = iou(own.xywh, target.known_as.xywh).item() >= _SAME_TARGET_IOU
+            agree = target.agrees_with(own)
             target.known_as = replace(own, xywh=target.known_as.xywh, scores=target.known_as.scores)
             if target.unseen_s or not agree:  # The detector still has what the follower let slip.
                 sighting = target.start(grey, own.xywh[0])

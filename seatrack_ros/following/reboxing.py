@@ -68,28 +68,33 @@ class ReboxingFollower:
         shown = clipped(box, grey.shape)
         if shown[2:].min() < 1:
             return box
-        found = self._detected
-        if self._find_vessels and not len(found):
-            found = self._find_vessels(grey, shown)
-        overlaps = iou(found.xywh, shown[None])[:, 0]
-        merits = overlaps * found.scores * (overlaps > _SAME_IOU) * (found.scores > _LEAST_SCORE)
-        if not merits.any():
+        # A look of its own is the better: a track's box lags, and may hold only part of a ship.
+        found = _likeliest(self._find_vessels(grey, shown), shown) if self._find_vessels else None
+        if not (found := found or _likeliest(self._detected, shown)):
             return box
-        best = merits.argmax()
-        vessel = found.xywh[best]
+        vessel, score = found.xywh[0], found.scores[0]
         if self._habit is None:
             guessed = (
                 self._entering.goes_on and self._frames > 0
             )  # The box is no longer the user's.
-            if found.scores[best] > _KNOWN_SCORE and (guessed or overlaps[best] > _KNOWN_IOU):
+            if score > _KNOWN_SCORE and (
+                guessed or iou(found.xywh, shown[None]).item() > _KNOWN_IOU
+            ):
                 self._habit = _offsets(vessel, shown) * (0 if self._entering.goes_on else _HABIT)
             return box
         errors = _offsets(shown, _with_offsets(vessel, self._habit))
         errors -= errors.clip(-_SLACK, _SLACK)
-        mended = _sides(_with_offsets(shown, found.scores[best] * errors))
+        mended = _sides(_with_offsets(shown, score * errors))
         cut = cut_sides(vessel, grey.shape)
         self._entering.end(~cut & (errors * _INWARDS > 0))
         return _box(np.where(cut & cut_sides(box, grey.shape), _sides(box), mended))
+
+
+def _likeliest(found: Boxes, box: Array) -> Boxes:
+    """The one that may be the box's subject, or none."""
+    overlaps = iou(found.xywh, box[None])[:, 0]
+    merits = overlaps * found.scores * (overlaps > _SAME_IOU) * (found.scores > _LEAST_SCORE)
+    return found[[merits.argmax()]] if merits.any() else Boxes.of()
 
 
 def _sides(box: Array) -> Array:
