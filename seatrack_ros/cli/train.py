@@ -7,14 +7,13 @@ from pathlib import Path
 from seatrack_ros.cli.options import SOURCE_HELP, add_band_options, settings_from, within
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.files import staged
-from seatrack_ros.evaluation.report import print_table
+from seatrack_ros.evaluation.tables import print_table
 from seatrack_ros.outputs.overwriting import files_in_settings, refuse_overwriting
 from seatrack_ros.recordings.sources import open_source
 from seatrack_ros.recordings.truth import load_truth
 from seatrack_ros.settings import WORD_COUNTS
 from seatrack_ros.training.examples import load_examples
 from seatrack_ros.training.fine_tuning import fine_tune
-from seatrack_ros.training.paper_words import learn_paper_words
 from seatrack_ros.training.site_words import MOST_FRAMES, train_words
 
 
@@ -79,12 +78,15 @@ def run(options: Namespace) -> None:
             for recording, truth in zip(recordings, truths, strict=True)
         ]
         if settings.method == "paper":
+            # scikit-learn takes as long to load as a site's words take to learn.
+            from seatrack_ros.training.paper_words import learn_paper_words
+
             target, background = WORD_COUNTS[settings.band]
             counts = options.target_words or target, options.background_words or background
             learn_paper_words(sum(sources, []), settings, counts).save(scratch)
         elif options.words_only:
             if figures := train_words(sum(sources, []), settings, scratch):
-                print_table("each frame held out in turn", figures)
+                print_table("held-out frames", figures)
         else:
             print_table("held-out frames", fine_tune(sources, settings, options.steps, scratch))
     print(f"wrote {options.out}; use it with --model")

@@ -13,7 +13,8 @@ from seatrack_ros.core.picture import PictureFormat
 from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.evaluation.contacts import ContactScores
 from seatrack_ros.evaluation.motion import read_true_state, told
-from seatrack_ros.evaluation.report import SampleFrames, print_table, write_pages
+from seatrack_ros.evaluation.report import SampleFrames, write_pages
+from seatrack_ros.evaluation.tables import print_table
 from seatrack_ros.geometry.horizon import HorizonLine
 from seatrack_ros.geometry.mounting import as_mounted
 from seatrack_ros.geometry.rig import Rig

@@ -13,16 +13,13 @@ import cv2
 import jinja2
 import numpy as np
 from matplotlib.colors import to_rgb
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from seatrack_ros.core.boxes import NO_ID, Array, around, centres, window
 from seatrack_ros.core.files import staged
 from seatrack_ros.evaluation import plots
 from seatrack_ros.evaluation.mistakes import Mistake
 from seatrack_ros.evaluation.scoring import DECIMALS, Scores
-from seatrack_ros.evaluation.tables import Figures, sections
+from seatrack_ros.evaluation.tables import Figures, print_table, sections
 from seatrack_ros.imaging.tone import ToneMapper
 from seatrack_ros.outputs.overlay import canvas, draw_boxes
 from seatrack_ros.recordings.labels import NO_BOXES, Labels
@@ -66,22 +63,6 @@ def report_files(folder: Path) -> list[Path]:
 
 def print_scores(title: str, runs: list[Scores]) -> None:
     print_table(title, {run.name: run.figures for run in runs}, _notes(runs))
-
-
-def print_table(title: str, figures: Figures, notes: Sequence[str] = ()) -> None:
-    table = Table("", title=Text(title))
-    for name in figures:
-        table.add_column(Text(name), justify="right")
-    for heading, rows in sections(figures).items():
-        if heading:
-            table.add_row(heading, style="bold")
-        for row in rows:
-            table.add_row(
-                ("  " if heading else "") + row.label, *row.cells, end_section=row is rows[-1]
-            )
-    Console().print(table)
-    for note in notes:
-        print(note)
 
 
 def write_report(

@@ -1,7 +1,11 @@
 """Which figures a table shows, in what order, and what each means."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
 Figures = Mapping[str, Mapping[str, float | None]]  # by method, then by name
 
@@ -58,6 +62,22 @@ def sections(figures: Figures) -> dict[str, list[Row]]:
         "Boxes and ids": _rows(figures, further),
         "The 2011 paper's figures": _rows(figures, list(_PAPERS)),
     }
+
+
+def print_table(title: str, figures: Figures, notes: Sequence[str] = ()) -> None:
+    table = Table("", title=Text(title))
+    for name in figures:
+        table.add_column(Text(name), justify="right")
+    for heading, rows in sections(figures).items():
+        if heading:
+            table.add_row(heading, style="bold")
+        for row in rows:
+            table.add_row(
+                ("  " if heading else "") + row.label, *row.cells, end_section=row is rows[-1]
+            )
+    Console().print(table)
+    for note in notes:
+        print(note)
 
 
 def _rows(figures: Figures, keys: list[str]) -> list[Row]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 
@@ -53,7 +54,10 @@ def load_examples(
     """Up to `most` labelled frames, by number."""
     numbers = labels.labelled or range(1, max(recording.count, labels.last_frame) + 1)
     examples = {}
-    for frame, image in recording.images("loading", set(spread_over(numbers, most)).__contains__):
+    wanted = set(spread_over(numbers, most))
+    for frame, image in islice(
+        recording.images("loading", wanted.__contains__), len(wanted) or None
+    ):
         boxes = labels.at(frame.number).xywh, labels.ignored_at(frame.number).xywh
         examples[frame.number] = example_of(image, *boxes, band)
         examples[frame.number].horizon = labels.horizons.get(frame.number)
