@@ -35,7 +35,7 @@ from seatrack_ros.world.snapshot import Snapshot
 
 _STARTING_S = 4.0  # for trackers that were launched with it to load, and to be discovered
 _DRAW_EVERY_S = 0.2
-_CONTACTS_SHARE = 0.25  # of the time; in a crowd the lists come less often than the frames
+_CONTACTS_SHARE = 0.2  # of the time; in a crowd the lists come less often than the frames
 _VIEWS_SHARE = 0.1  # for the plan, and the same for the planners' outputs
 _POLL_S = 0.05
 
@@ -110,6 +110,9 @@ class FusionNode(BaseNode[FusionSettings]):
         return snapshot
 
     def _publish_alarms(self, snapshot: Snapshot) -> None:
+        known = {name for name, _ in self._told_alarms}
+        if new := [alarm for alarm in snapshot.alarms if alarm.name not in known]:
+            self.get_logger().warning("; ".join(f"{a.kind} alarm: {a.text}" for a in new))
         self._told_alarms = [(alarm.name, alarm.acknowledged) for alarm in snapshot.alarms]
         self._alarms.publish(contact_messages.alarms(self._header(snapshot), snapshot))
 

@@ -10,7 +10,6 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import PolygonStamped
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from rclpy.serialization import deserialize_message
 from vision_msgs.msg import Detection2DArray
 
 from seatrack_ros.core.time_budget import TimeBudget
@@ -19,7 +18,8 @@ from seatrack_ros.nodes.base import LATCHED, WALL_CLOCK
 from seatrack_ros.nodes.health_messages import read_health
 from seatrack_ros.nodes.matching import MatchingSubscription, SubscriptionEventCallbacks
 from seatrack_ros.nodes.rig_feed import ros_time_s
-from seatrack_ros.recordings.messages import read_detections, stamp_ns, stamp_s
+from seatrack_ros.recordings.message_types import typestore
+from seatrack_ros.recordings.messages import DETECTIONS, read_detections, stamp_ns, stamp_s
 from seatrack_ros.world.fusion import Fusion
 
 _DEPTH = 100  # DDS does not count what overflows a queue, so that must not happen.
@@ -78,8 +78,8 @@ class TrackFeed:
     def _fuse(self, serialised: bytes) -> None:
         arrival_s = time.monotonic()
         try:
-            message = deserialize_message(serialised, Detection2DArray)
-        except (RuntimeError, UnicodeError):
+            message = typestore().deserialize_cdr(serialised, DETECTIONS)  # thrice rclpy's speed
+        except Exception:  # The reader raises many kinds.
             cause = f"{self._camera}/detections is not a valid Detection2DArray"
             self._watch.note_unusable(cause, arrival_s)
             return

@@ -18,24 +18,29 @@ from seatrack_ros.world.snapshot import Ais
 
 _OFFSETS = np.radians(np.linspace(-15, 15, 61))
 _MOUNTING_ERROR = np.radians(1.5)
-_BLUNDER = (0.2, np.radians(6))  # how often a mounting is far off, and one sigma of that
+_BLUNDER = (0.08, np.radians(6))  # how often a mounting is far off, and one sigma of that
 _BEARING_ERROR = np.radians(0.5)  # of a lens that is only roughly known
 _ANTENNA = 0.35  # one sigma of its place from a box's middle, in widths
-_DARK_EVERY = np.radians(90)  # There is one contact with no AIS in about so much.
+_DARK_EVERY = np.radians(90)  # There is one contact with no AIS in about so much,
+_NEIGHBOURHOOD = np.radians(12)  # or more, where others lie this near it, as in a marina.
+_CROWDING = 0.3  # the share of those that count, as some are parts of one vessel
 _SEEN_TO_M = 2500.0  # Half of the vessels at this range are seen.
 _NEAREST_VESSELS = 10  # in bearing, that are tried for a contact
-_LENGTHS_M = (2.0, 350.0)  # that a box may span, of a vessel whose length is not told
+_LENGTHS_M = (0.5, 350.0)  # that a box may span, of a vessel whose length is not told
 _END_ON = 0.12  # of a vessel's length, that a box spans at least
 _SIZE_ERROR = 0.35  # as a log
 _RANGE_ERROR = 0.1  # as a log, besides the stated errors
 _ANY_RANGE = 1.2  # one sigma of a contact's log range, for one with no AIS
 _ANY_SPEED_M_S = 5.0  # the same for its velocity
-_TURNING_ERROR = np.radians(0.03)  # a second
+_STILL = 0.7  # the share of those that lie still
+_TURNING_ERROR = np.radians(0.15)  # a second
 _MISLED = 0.03  # how often one clue is simply wrong
-_SMOOTHING_S = 2.0
-_HELD = 30.0  # times the odds, for a pair that is matched: its track says that it still is
+_SMOOTHING_S = 1.0
+_LAG = 2.0  # how far smoothed log odds may stay above the latest
+_HELD = 8.0  # times the odds, for a pair that is matched: its track says that it still is
 _MATCHING = 0.9  # the chance from which a pair is matched
 _KEEPING = 0.5
+_COAST_SIGMAS = 2  # from its vessel, within which an unseen contact keeps its match
 _DARK = 0.2  # A contact whose chance of being any vessel is less has no AIS.
 _WITNESSES = 12  # vessels whose offsets are remembered
 _WITNESS_LASTS_S = 600.0
@@ -58,6 +63,7 @@ class AisMatcher:
         self._witnesses: list[dict[int, _Witness]] = [{} for _ in range(cameras)]
         usual = _normal(_OFFSETS, math.hypot(heading_error, _MOUNTING_ERROR))
         self._prior = (1 - _BLUNDER[0]) * usual + _BLUNDER[0] * _normal(_OFFSETS, _BLUNDER[1])
+        self._heading_error = heading_error
         self._time_s = -math.inf
 
     def verdict(self, identity: int) -> Ais:
@@ -126,7 +132,9 @@ class AisMatcher:
         columns = np.argsort(-promise, axis=1)[:, :_NEAREST_VESSELS]
         residuals = wrapped(found.bearing[:, None] - np.angle(vessels.offset[columns]))
         by_offset = _normal(residuals[..., None] - _OFFSETS, errors[rows, columns][..., None])
-        by_offset *= (_DARK_EVERY * clues[rows, columns])[..., None]
+        neighbours = abs(wrapped(found.bearing[:, None] - found.bearing)) < _NEIGHBOURHOOD
+        crowding = _CROWDING * (neighbours.sum(axis=1, keepdims=True) - 1) / (2 * _NEIGHBOURHOOD)
+        by_offset *= (clues[rows, columns] / (1 / _DARK_EVERY + crowding))[..., None]
         odds = (by_offset * self._offset_chances(camera, by_offset)[:, None]).sum(axis=2)
 
         last = self._log_odds[camera]
@@ -137,7 +145,8 @@ class AisMatcher:
             news = np.log(odds[row] + _TINY).tolist()
             for column, new in zip(columns[row].tolist(), news, strict=True):
                 old = last.get((identity, mmsis[column]), min(new, 0))
-                value = smooth[identity, mmsis[column]] = old + gain * (new - old)
+                value = min(old + gain * (new - old), new + _LAG)
+                smooth[identity, mmsis[column]] = value
                 is_held = self.matches.get(identity) == mmsis[column]
                 weighed[row, column] = math.exp(value) * (_HELD if is_held else 1)
         return _marginals(weighed)
@@ -159,7 +168,10 @@ class AisMatcher:
         held = self.pairs(found, vessels)
         claims = np.where(chances > _MATCHING, chances, 0)
         claims[held] = np.where(chances[held] > _KEEPING, 1 + chances[held], 0)
-        claims[held] += ~is_seen[held[0]] * _TINY
+        apart = wrapped(found.bearing[held[0]] - np.angle(vessels.offset[held[1]]))
+        errors = _bearing_errors(found.size[held[0], 0], vessels[held[1]], OwnShip())
+        stays_near = abs(apart) < _COAST_SIGMAS * np.hypot(errors, self._heading_error)
+        claims[held] += (stays_near & ~is_seen[held[0]]) * _TINY
         rows, columns = np.nonzero(claims)
         self.matches = {}
         taken = set()
@@ -199,7 +211,8 @@ def _other_clues(found: Estimates, vessels: Vessels, own: OwnShip) -> Array:
     further = np.log(range_m / found.range_m[:, None])
     further = np.where(found.at_most[:, None], np.maximum(further, 0), further)
     error = np.hypot((found.range_error_m / found.range_m)[:, None], np.hypot(placed, _RANGE_ERROR))
-    odds = odds * _clue(further, error, _ANY_RANGE, _MISLED**2)
+    fit = np.hypot(error, _ANY_RANGE) / error * np.exp(-((further / error) ** 2) / 2)
+    odds = odds * np.nan_to_num(_MISLED**2 + fit, nan=1)
 
     span_m = np.maximum(found.size[:, :1] * range_m, _TINY)
     is_told = np.isfinite(vessels.length_m)
@@ -210,21 +223,23 @@ def _other_clues(found: Estimates, vessels: Vessels, own: OwnShip) -> Array:
     misfit = np.log(span_m / np.clip(span_m, least_m, most_m))
     odds *= _MISLED + np.exp(-((misfit / _SIZE_ERROR) ** 2) / 2)
 
-    if own.velocity is not None:
-        rates = (vessels.velocity - own.velocity) / vessels.offset
-        told = np.hypot(vessels.velocity_error_m_s, own.velocity_error_m_s) / range_m
-        told = np.hypot(told, abs(rates) * placed)
-        turning_error = np.hypot(np.sqrt(found.rates_covariance[:, 1, 1]), _TURNING_ERROR)
-        error = np.hypot(turning_error[:, None], told)
-        off = found.rates.imag[:, None] - rates.imag
-        odds *= _clue(off, error, _ANY_SPEED_M_S / np.minimum(range_m, _SEEN_TO_M), _MISLED)
-    return odds
+    return odds if own.velocity is None else odds * _turning_clue(found, vessels, own.velocity)
 
 
-def _clue(off: Array, error: Array, anything: Array | float, misled: float) -> Array:
-    """How much likelier so small a miss is for the right vessel. 1 where nothing was measured."""
-    sharpness = np.hypot(error, anything) / error
-    return np.nan_to_num(misled + sharpness * np.exp(-((off / error) ** 2) / 2), nan=1)
+def _turning_clue(found: Estimates, vessels: Vessels, own_velocity: complex) -> Array:
+    """Most that has no AIS lies still, so a bearing that moves as a vessel's does says much."""
+    range_m = abs(vessels.offset)
+    rates = (vessels.velocity - own_velocity) / vessels.offset
+    told = np.hypot(vessels.velocity_error_m_s, abs(rates) * vessels.error_m) / range_m
+    turning = found.rates.imag[:, None]
+    measured = np.hypot(np.sqrt(found.rates_covariance[:, 1, 1:]), _TURNING_ERROR)
+    dark_m = found.range_m[:, None]
+    dark_m = np.where(dark_m > 0, dark_m, np.minimum(range_m, _SEEN_TO_M))
+    if_still = _normal(turning, np.hypot(measured, abs(own_velocity) / dark_m))
+    if_moving = _normal(turning, np.hypot(measured, (_ANY_SPEED_M_S + abs(own_velocity)) / dark_m))
+    if_dark = _STILL * if_still + (1 - _STILL) * if_moving + _TINY
+    odds = _normal(turning - rates.imag, np.hypot(measured, told)) / if_dark
+    return np.nan_to_num(np.clip(odds, _MISLED, 1 / _MISLED), nan=1)
 
 
 def _normal(off: Array, error: Array | float) -> Array:

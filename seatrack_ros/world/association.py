@@ -10,7 +10,7 @@ from seatrack_ros.core.boxes import NO_ID, Array
 from seatrack_ros.geometry.observations import Observations
 from seatrack_ros.geometry.sea import wrapped
 from seatrack_ros.world.contacts import LIVE_S, SLACK, Contacts, size_ratios
-from seatrack_ros.world.motion_filter import BEARING, LOG_RANGE
+from seatrack_ros.world.motion_filter import BEARING
 
 MOST_CONTACTS = 2000  # six cameras with as many tracks as a tracker keeps
 # Costs are squares, and under 1 where a view and a contact look like one target.
@@ -61,13 +61,9 @@ class _Expected:
         self, contacts: Contacts, rows: Array, cameras: Array, coasts: Array, time_s: float
     ) -> None:
         filters = contacts.filters[rows[coasts]]
-        before = filters.state.copy()
         filters.predict(time_s, is_steady=True)
-        moved = filters.state - before
-        nearer = np.exp(-moved[:, LOG_RANGE])
-        bearing, elevation = contacts.views.angles[rows[coasts], cameras[coasts]].T
-        self.angles[coasts] = np.column_stack([bearing + moved[:, BEARING], elevation * nearer])
-        self.size[coasts] *= nearer[:, None]
+        expected = contacts.coasted(rows[coasts], cameras[coasts], filters)
+        self.angles[coasts], self.size[coasts] = expected
         doubt = np.sqrt(filters.covariance[:, BEARING, BEARING])
         self.slack[coasts] += np.minimum(doubt, _WIDEST_COAST)
 

@@ -114,6 +114,20 @@ class Contacts(Columns):
         lead_s = np.clip(lead_s, -_LONGEST_LEAD_S, _LONGEST_LEAD_S)
         return self.views.angles[rows, cameras] + self.rate[rows] * lead_s[..., None]
 
+    def coasted(self, rows: Array, cameras: Array, predicted: MotionFilters) -> tuple[Array, Array]:
+        """The angles and sizes of those views at the time of their filters' prediction."""
+        before = self.filters.state[rows]
+        moved = predicted.state - before
+        nearer = np.exp(-moved[:, LOG_RANGE])
+        bearing, elevation = self.views.angles[rows, cameras].T
+        size = self.views.size[rows, cameras]
+        # The last sight of one that left the picture was only a sliver.
+        is_cut = self.views.cut[rows, cameras, 0] & (self.filters.source[rows, WIDTH] >= 0)
+        bearing = np.where(is_cut, before[:, BEARING], bearing) + moved[:, BEARING]
+        size[is_cut, 0] = np.exp(-before[is_cut, WIDTH])
+        angles = np.column_stack([bearing, np.arctan(np.tan(elevation) * nearer)])
+        return angles, np.minimum(size * nearer[:, None], np.pi)
+
     def best_views(self) -> Array:
         """Which of each contact's views are recent and, if any is, whole."""
         is_recent = self.seen_s[:, None] - self.views.time_s < _SAME_MOMENT_S

@@ -16,7 +16,7 @@ from seatrack_ros.world.contacts import LIVE_S, Contacts, distances_along, over_
 from seatrack_ros.world.motion_filter import BEARING, LOG_RANGE, RATES, as_vectors
 
 _BEARING_ERROR = np.radians(0.1)  # about the median of the benchmark
-_GROWTH_ERROR = 0.08  # A level that is off, or a hull's depth, scales the opening by this share.
+_GROWTH_ERROR = 0.1  # A level that is off, or a hull's depth, scales the opening by this share.
 _MOSTLY = 0.5  # the share of its views that must have a range
 _SURE_SIGMAS = 3  # by which a motion stands out of its noise
 _FIRST_RATE_S = 0.8  # in view
@@ -93,20 +93,16 @@ def estimated(contacts: Contacts, time_s: float, is_steady: bool, doubts: Array)
     lead = np.where(is_best, worth, -1).argmax(axis=1)
     views = known[rows, lead]
     filters = contacts.filters[rows]
-    before = filters.state.copy()
     filters.predict(time_s, is_steady)
     unseen_s = np.maximum(time_s - contacts.seen_s, 0)
     is_settled = contacts.is_settled
     coasts = is_settled & (unseen_s >= LIVE_S)
-    moved = (filters.state - before) * coasts[:, None]
-    nearer = np.exp(-moved[:, LOG_RANGE])
 
     each = contacts.angles_at(rows[:, None], np.arange(is_best.shape[1]), time_s)
     offsets = wrapped(each - each[rows, lead][:, None]) * is_best[..., None]
     sight = each[rows, lead] + offsets.sum(axis=1) / is_best.sum(axis=1)[:, None]
-    sight[coasts] = views.angles[coasts]
-    sight[:, 0] += moved[:, BEARING]
-    sight[:, 1] = np.arctan(np.tan(sight[:, 1]) * nearer)
+    size = views.size
+    sight[coasts], size[coasts] = contacts.coasted(rows[coasts], lead[coasts], filters[coasts])
     # Should it be two targets, one in each camera, two sigmas reach them both.
     doubt = np.ptp(offsets[..., 0], axis=1) + (doubts * np.isfinite(known.time_s)).max(axis=1)
     bearing_error = np.hypot(
@@ -116,7 +112,7 @@ def estimated(contacts: Contacts, time_s: float, is_steady: bool, doubts: Array)
 
     is_ranged = filters.has_range & (contacts.ranged_share > _MOSTLY)
     is_ranged |= filters.has_range & ~is_settled & np.isfinite(views.range_m)
-    range_m = np.where(is_settled, filters.range_m, np.exp(before[:, LOG_RANGE]))
+    range_m = np.where(is_settled, filters.range_m, contacts.filters.range_m)
     range_m = np.where(is_ranged, range_m, np.nan)
     # A range's noise is part of its stated error already; coasting adds to that.
     grown = filters.covariance - contacts.filters.covariance
@@ -135,7 +131,7 @@ def estimated(contacts: Contacts, time_s: float, is_steady: bool, doubts: Array)
         unseen_s=unseen_s,
         is_settled=is_settled,
         sight=sight,
-        size=views.size * nearer[:, None],
+        size=size,
         origin=views.origin,
         bearing=np.where(np.isfinite(place), np.angle(place), sight[:, 0]),
         bearing_error=bearing_error,

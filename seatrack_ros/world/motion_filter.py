@@ -26,12 +26,16 @@ _FOLLOWS = np.array([[0, 1], [1, 0], [1, 0], [1, 0]], float)  # which rate moves
 _USUAL_RANGE_M = 500.0  # scales speeds for a contact that has no range
 _FIRST_SPEED_M_S = 12.0  # one sigma
 _FIRST_RATES = (0.03, 0.2)  # a second; the bounds of that, over the range
-_ACCELERATION = 0.004  # m^2/s^3, of a vessel that holds its course
-_MANOEUVRE = 100  # times that, at most, while measurements keep falling to one side
+_ACCELERATION = 0.01  # m^2/s^3, of a vessel that holds its course
+_MANOEUVRE = 50  # times that, at most, while measurements keep falling to one side
+_SHIFT_ERROR = 0.4  # of a change of own velocity, which is heard of a little late
 _YAWING = 0.02**2  # (rad/s)^2 a second, that own ship adds where nothing measures its turns
-_DRIFTS = np.array([0.0, 0.003, 0.003, 0.005]) ** 2  # a second, of each level by itself
+# The variance by which each level drifts by itself in a second. A box takes in more or less of a
+# hull as it nears, so its size counts for little where the waterline gives a range.
+_DRIFTS = np.array([0.0, 0.004, 0.016, 0.016]) ** 2
+_DRIFTS_WITH_RANGE = np.array([0.0, 0.004, 0.04, 0.04]) ** 2
 _ASPECT_S = 10.0  # A hull's width changes by about as much as its bearing, for this long.
-_CORRELATED_S = np.array([0.5, 0.5, 0.5, 0.5])  # A tracker's errors last about this long.
+_CORRELATED_S = 0.5  # A tracker's errors last about this long.
 _NOISE_LEARNED_S = 3.0
 _LEAN_LEARNED_S = 1.5
 _LEAN_SIGMAS = 1.5  # from which it is a manoeuvre
@@ -139,7 +143,8 @@ class MotionFilters(Columns):
         """Its velocity did. What that does to the rates of a contact with no range is a guess."""
         shift = change / (self.range_m * np.exp(1j * self.state[:, BEARING]))
         self.state[:, RATES] -= as_vectors(shift * self.has_range)
-        self.covariance[:, RATES, RATES] += abs(shift)[:, None, None] ** 2 * np.eye(2)
+        doubt = abs(shift) * np.where(self.has_range, _SHIFT_ERROR, 1)
+        self.covariance[:, RATES, RATES] += doubt[:, None, None] ** 2 * np.eye(2)
 
     def forget_turning(self) -> None:
         self.state[:, TURNING] = 0
@@ -169,7 +174,8 @@ class MotionFilters(Columns):
             reach[:, :LEVELS] = _FOLLOWS * lever[:, None, None]
             reach[:, RATES] = share * np.eye(2)
             wander += (reach * (density * span_s)[:, None]) @ reach.transpose(0, 2, 1)
-        drifts = _DRIFTS * span_s
+        is_ranged = self.time_s - self.fed_s[:, LOG_RANGE] < _SOURCE_LASTS_S
+        drifts = np.where(is_ranged[:, None], _DRIFTS_WITH_RANGE, _DRIFTS) * span_s
         drifts[:, WIDTH] += self.state[:, TURNING] ** 2 * _ASPECT_S * span_s[:, 0]
         wander[:, range(LEVELS), range(LEVELS)] += drifts
         return wander

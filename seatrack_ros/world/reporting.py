@@ -17,7 +17,7 @@ from seatrack_ros.world.snapshot import ContactReport, OwnReport, WorldState
 
 _STEEPEST_SLOPE = 20.0  # keeps a position under the camera finite
 _LEAST_GROWTH = 0.003  # a second; a collision within about five minutes
-_WORST_SPEED_ERROR = (1.5, 0.4)  # in m/s, or else as a share; past both it is not known
+_WORST_SPEED_ERROR = (2.0, 0.4)  # in m/s, or else as a share; past both it is not known
 _WORST_COURSE_ERROR = math.radians(30)
 
 

@@ -1,11 +1,16 @@
 """What a chart plotter and the plan view are given."""
 
+import numpy as np
 import pynmea2
+import pytest
+from encounters import voyage
 from rigs import boat, fusion, seen
 
 from seatrack_ros.core.boxes import Boxes
 from seatrack_ros.outputs.nmea import TargetList
+from seatrack_ros.outputs.obstacles import clear_beams, obstacle_points
 from seatrack_ros.outputs.plan import plan_shapes
+from seatrack_ros.settings import ObstacleSettings
 
 
 def test_ttm_only_for_ranged_contacts_and_lost_once():
@@ -47,3 +52,32 @@ def test_the_plan_says_in_words_what_is_not_watched():
     }
     assert "NO WATCH: no camera can see" in words(9) - words(5)
     assert "ir NOT WATCHED" in words(9)
+
+
+def test_a_plotter_gets_motion_and_place_and_never_a_still_target_for_an_unknown_one():
+    targets = TargetList(60)
+    story = [targets.sentences(now) for *_, now in voyage(500 + 200j, -3j, 4, seconds=20.1)]
+    first, (place, moving) = pynmea2.parse(story[0][-1]), map(pynmea2.parse, story[-1])
+    assert (first.status, float(first.speed), float(first.cog)) == ("Q", 102.3, 360)
+    assert (moving.status, moving.cog_unit, place.sentence_type) == ("T", "T", "TLL")
+    figures = moving.speed, moving.cog, moving.dist_cpa, moving.time_cpa
+    assert list(map(float, figures)) == pytest.approx([5.8, 270, 0.076, 1.4], rel=0.03)
+    assert (place.latitude, place.longitude) == pytest.approx((0.00452, 10.00126), abs=2e-5)
+    assert max(len(line) for lines in story for line in lines) <= 82
+
+
+def test_obstacles_cover_a_contact_and_its_way_and_only_watched_water_is_clear():
+    *_, (_, offset, snapshot) = voyage(300 + 60j, -3j, seconds=10.1)
+    settings = ObstacleSettings()
+    points = obstacle_points(snapshot, settings, 10)
+    marked = points[:, 0] - 1j * points[:, 1]
+    nearest_m = [abs(marked - where).min() for where in (offset, offset - 28j, offset + 30j, 0)]
+    assert [distance_m < 2 for distance_m in nearest_m] == [True, True, False, False]
+    assert points[:, 2] == pytest.approx(-10)
+
+    fused = fusion(blind_sectors=[{"from_deg": 5, "to_deg": 10}])
+    seen(fused, boat(300, 401))  # with no range, at -11.3 degrees
+    beams = clear_beams(fused.snapshot(5), settings)
+    bearings_deg = np.array([-30, -20, -11.3, 0, 7, 20, 180])
+    at = ((180 - bearings_deg) / 360 * len(beams)).astype(int)
+    assert beams[at].tolist() == [False, True, False, True, False, True, False]
