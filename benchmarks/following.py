@@ -1,7 +1,8 @@
 """Following one box in one pass. A lost frame counts 0."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 
 import cv2
@@ -9,14 +10,19 @@ import numpy as np
 
 from benchmarks.context import Context, table
 from benchmarks.peers import OpenCvFollower, opencv_followers
-from seatrack_ros.core.boxes import Array, iou
+from seatrack_ros.core.boxes import Array, clipped, iou
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.following import features
-from seatrack_ros.following.correlation import CorrelationFollower, Design
+from seatrack_ros.following.correlation import CorrelationFollower
 from seatrack_ros.following.follower import Follower
-from seatrack_ros.following.followers import new_follower
+from seatrack_ros.following.followers import DEFAULT_DESIGN, new_follower
+from seatrack_ros.following.reboxing import ReboxingFollower
 from seatrack_ros.imaging.tone import ToneMapper
+from seatrack_ros.methods import vessel_finder
+from seatrack_ros.recordings.sources import open_source
+from seatrack_ros.recordings.truth import load_truth
 from seatrack_ros.settings import FOLLOWERS, band_settings
+from tools.footage import MODEL_LABELS
 
 _TUNED = [
     "airplane_002",
@@ -33,88 +39,122 @@ GROUPS = {
     "seagull": ["vis/seagull"],
     "davis_boat": ["vis/davis_boat"],
 }
+UNTUNED_BOATS = [
+    "vis/davis_boat",
+    "vis/fishing_boats",
+    "vis/boat_crossing_swell",
+    "vis/harbour_ferries",
+    "vis/lighthouse",
+]
+TUNED_ZOOM = "vis/zoom_to_ship"
+_RIVALS = "`filter`", "CSRT", "NanoTrack v2"
+
 Clip = list[tuple[Array, Array, Array]]  # colour, grey, and no box or one
+Makers = dict[str, Callable[[], Follower]]
 
 
 def load(context: Context, name: str) -> Clip:
-    recording, truth = context.open(name)
+    """From the first box of target 1 to its last."""
+    recording = open_source(context.data / name)
+    own = next(MODEL_LABELS.rglob(f"{name.split('/')[-1]}.txt"), "")
+    targets = load_truth(recording, str(own)).targets
+    boxes = {number: found.xywh[found.ids == 1] for number, found in targets.items()}
+    numbers = [number for number, box in boxes.items() if len(box)]
+    first, last = min(numbers), max(numbers)
     clip = []
     for frame, image in recording.images(name):
-        boxes = truth.at(frame.number)
-        if (box := boxes[boxes.ids == 1].xywh).size or clip:
+        if frame.number > last:
+            break
+        if frame.number >= first:
+            colour = image if image.ndim == 3 else cv2.merge([image] * 3)
             clip.append(
-                (
-                    image if image.ndim == 3 else cv2.merge([image] * 3),
-                    ToneMapper().grey(image),
-                    box,
-                )
+                (colour, ToneMapper().grey(image), boxes.get(frame.number, np.zeros((0, 4))))
             )
     return clip
 
 
-def follow(follower: Follower, clip: Clip, times: list[float]) -> float:
-    kind, overlaps = 0 if isinstance(follower, OpenCvFollower) else 1, []
+def follow(follower: Follower, clip: Clip) -> tuple[float, float]:
+    """The mean overlap in labelled frames, and the milliseconds a frame."""
+    kind = 0 if isinstance(follower, OpenCvFollower) else 1
     follower.start(clip[0][kind], clip[0][2][0])
-    for frame in clip[1:]:
-        start = time.process_time()
-        box = follower.update(frame[kind]).box
-        times.append(1000 * (time.process_time() - start))
-        overlaps += [0.0] * len(frame[2]) if box is None else iou(box[None], frame[2])[0].tolist()
-    return float(np.mean(overlaps))
+    start = time.process_time()
+    boxes = [follower.update(frame[kind]).box for frame in clip[1:]]
+    milliseconds = 1000 * (time.process_time() - start) / len(boxes)
+    overlaps = [
+        0.0 if box is None else iou(clipped(box, grey.shape)[None], truth).item()
+        for box, (_, grey, truth) in zip(boxes, clip[1:], strict=True)
+        if len(truth)
+    ]
+    return float(np.mean(overlaps)), milliseconds
 
 
-def scouts_first_layer(context: Context) -> features.Features:
-    """From the base scout, which saw none of these clips, on a patch doubled to suit its stride."""
-    from seatrack_ros.training.network import load_network
-
-    convolution, norm = load_network(context.models / "base" / "scout.onnx").stem
-    gain = (norm.weight / norm.running_var.sqrt()).detach().numpy()
-    weights = convolution.weight.detach().numpy()[:, 0] * gain[:, None, None] * 8
-    halved = weights.reshape(-1, 4, 2, 4, 2).sum(axis=(2, 4))
-    return features.convolution(halved, norm.bias.detach().numpy())
-
-
-def contenders(context: Context) -> dict[str, Callable[[], Follower]]:
-    makers = {}
+def contenders(context: Context) -> Makers:
+    makers: Makers = {}
     for kind in FOLLOWERS:
-        make = partial(new_follower, band_settings("ir", {"follower.kind": kind}))
+        settings = band_settings("ir", {"follower.kind": kind})
+        make = partial(new_follower, settings, vessel_finder(settings))
         try:
-            makers[f"`{kind}`"], _ = make, make()
+            make()
+            makers[f"`{kind}`"] = make
         except InputError as error:
             print(f"left out {kind}: {error}")
-    ablations = {
-        "intensity only": Design(features=features.intensity),
-        "gradients only": Design(features=features.gradients),
-        "the scout's first layer": Design(features=scouts_first_layer(context)),
-        "fixed shape": Design(reshapes=False),
-        "no confidence or search": Design(learns_above=0, lost_below=0, searches=False),
-    }
-    ablated = {
-        f"`filter`, {name}": partial(CorrelationFollower, design)
-        for name, design in ablations.items()
-    }
-    return makers | opencv_followers(context) | ablated
+    return makers | opencv_followers(context)
 
 
-def rows(context: Context) -> Iterator[list]:
-    groups = [[load(context, name) for name in names] for names in GROUPS.values()]
+def box_ablations() -> Makers:
+    fixed = replace(DEFAULT_DESIGN, reshapes=False)
+    return {
+        "… no detector": partial(ReboxingFollower, DEFAULT_DESIGN),
+        "… nor growing at the edge": partial(CorrelationFollower, DEFAULT_DESIGN),
+        "… nor any change of shape": partial(CorrelationFollower, fixed),
+    }
+
+
+def filter_ablations() -> Makers:
+    changes: dict[str, dict] = {
+        "intensity only": {"features": features.intensity},
+        "gradients only": {"features": features.gradients},
+        "fixed shape": {"reshapes": False},
+        "no confidence or search": {"learns_above": 0, "lost_below": 0, "searches": False},
+    }
+    return {
+        f"The filter alone, {name}": partial(CorrelationFollower, replace(DEFAULT_DESIGN, **change))
+        for name, change in changes.items()
+    }
+
+
+def scores(context: Context, makers: Makers, names: Iterable[str]) -> dict[str, Array]:
+    """For each follower, a row of overlap and time for each clip. One clip is held at a time."""
+    clips = (load(context, name) for name in names)
+    by_clip = np.array([[follow(make(), clip) for make in makers.values()] for clip in clips])
+    return dict(zip(makers, by_clip.swapaxes(0, 1), strict=True))
+
+
+def boats_table(context: Context, rivals: Makers) -> None:
+    names = [*UNTUNED_BOATS, TUNED_ZOOM]
+    rows = []
+    for name, found in scores(context, rivals | box_ablations(), names).items():
+        overlap, milliseconds = found[:-1].mean(axis=0)
+        rows.append([name, *found[:-1, 0], f"{overlap:.3f}", milliseconds, found[-1, 0]])
+    *untuned, zoom = (name.split("/")[1] for name in names)
+    table("Untuned boats", ["Follower", *untuned, "Mean", "ms", f"{zoom} (tuned)"], rows)
+
+
+def mixed_table(context: Context, makers: Makers, rivals: Makers) -> None:
     others = sorted({path.name for path in (context.data / "ir/halmstad").iterdir()} - set(_TUNED))
-    untuned = [load(context, f"ir/halmstad/{name}") for name in others]
-    for name, make in contenders(context).items():
-        times: list[float] = []
-        overlaps = [[follow(make(), clip, times) for clip in clips] for clips in groups]
-        checked = name in ("`filter`", "CSRT", "NanoTrack v2")
-        check = np.mean([follow(make(), clip, []) for clip in untuned]) if checked else None
-        yield [
-            name,
-            *map(np.mean, overlaps),
-            f"{np.mean(sum(overlaps, [])):.3f}",
-            check,
-            np.mean(times),
-        ]
+    untuned = scores(context, rivals, (f"ir/halmstad/{name}" for name in others))
+    ends = np.cumsum([len(names) for names in GROUPS.values()])[:-1]
+    rows = []
+    for name, found in scores(context, makers, sum(GROUPS.values(), [])).items():
+        overlap, milliseconds = found.mean(axis=0)
+        by_group = map(np.mean, np.split(found[:, 0], ends))
+        check = untuned[name][:, 0].mean() if name in untuned else None
+        rows.append([name, *by_group, f"{overlap:.3f}", check, milliseconds])
+    table("Mixed subjects", ["Follower", *GROUPS, "Mean of ten", "Twelve untuned", "ms"], rows)
 
 
 def run(context: Context) -> None:
-    table(
-        "Mean overlap", ["Follower", *GROUPS, "Mean of ten", "Twelve untuned", "ms"], rows(context)
-    )
+    makers = contenders(context)
+    rivals = {name: makers[name] for name in _RIVALS if name in makers}
+    boats_table(context, rivals)
+    mixed_table(context, makers | filter_ablations(), rivals)

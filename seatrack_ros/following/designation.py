@@ -50,9 +50,9 @@ class _Target:
 
     def agrees_with(self, track: Boxes) -> bool:
         followed = self.known_as
-        if isinstance(self.follower, ReboxingFollower) and followed.scores[0] > _SURE_SCORE:
-            if share_inside(track.xywh, followed.xywh).item() > _PART_SHARE:
-                return True  # A track may shrink to a bridge or a hot funnel.
+        sure = isinstance(self.follower, ReboxingFollower) and followed.scores[0] > _SURE_SCORE
+        if sure and share_inside(track.xywh, followed.xywh).item() > _PART_SHARE:
+            return True  # A track may shrink to a bridge or a hot funnel.
         return bool(iou(track.xywh, followed.xywh).item() >= _SAME_TARGET_IOU)
 
     def _note(self, sighting: Sighting, elapsed_s: float) -> Sighting:

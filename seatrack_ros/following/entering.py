@@ -7,7 +7,7 @@ from seatrack_ros.core.boxes import Array, clipped, window
 
 _TOUCHING_PX, _TOUCHING_SHARE = 2.0, 0.03  # of the box's side: a drawn box often stops short
 _LEAST_GAP_PX = 1.0  # between the box and the edge, for there to be anything new to judge
-_CLEAR_PX, _CLEAR_SHARE = 8.0, 0.2  # of the box's side: a gap this wide shows that all is in
+_CLEAR_PX, _CLEAR_SHARE = 8.0, 0.2  # of the box's length: a gap this wide shows that all is in
 
 # The subject is judged on a coarse copy, in which it enters from the left.
 _HEIGHT_CELLS = 24  # of the box
@@ -49,7 +49,7 @@ class Entering:
         for side in np.flatnonzero(self._open).tolist():
             if _gaps(box, grey.shape)[side] >= _LEAST_GAP_PX:
                 box = _grown_towards(grey, clipped(box, grey.shape), side)
-                clear = max(_CLEAR_SHARE * box[2 + side % 2], _CLEAR_PX)
+                clear = max(_CLEAR_SHARE * box[2:].max(), _CLEAR_PX)
                 self._open[side] = _gaps(box, grey.shape)[side] < clear
         return box
 
@@ -59,20 +59,21 @@ def _gaps(box: Array, shape: tuple[int, ...]) -> Array:
 
 
 def _grown_towards(grey: Array, box: Array, side: int) -> Array:
-    if side % 2:
-        return _grown_towards(grey.T, box[[1, 0, 3, 2]], side - 1)[[1, 0, 3, 2]]
-    if side:
-        columns = grey.shape[1]
-        return _mirrored(_grown_leftwards(grey[:, ::-1], _mirrored(box, columns)), columns)
-    return _grown_leftwards(grey, box)
+    upright = side % 2 == 0
+    order = [0, 1, 2, 3] if upright else [1, 0, 3, 2]
+    grey = grey if upright else grey.T
+    if side < 2:
+        return _grown_leftwards(grey, box[order], upright)[order]
+    box = _grown_leftwards(grey[:, ::-1], _mirrored(box[order], grey.shape[1]), upright)
+    return _mirrored(box, grey.shape[1])[order]
 
 
 def _mirrored(box: Array, columns: int) -> Array:
     return np.array([columns - box[0] - box[2], *box[1:]])
 
 
-def _grown_leftwards(grey: Array, box: Array) -> Array:
-    """Sea, shore and sky lie in rows, so what is ahead of the subject shows what it hides."""
+def _grown_leftwards(grey: Array, box: Array, upright: bool) -> Array:
+    """Sea, shore and sky lie in rows, or in columns if not `upright`: each shows what is hidden."""
     x, y, width, height = box
     if min(width, height) < 1:
         return box
@@ -85,11 +86,12 @@ def _grown_leftwards(grey: Array, box: Array) -> Array:
     coarse = _shrunk(patch, cells)
     left, top = ((box[:2] - (0, rows.start)) / cell_px).astype(int)
     right = int(np.ceil((x + width) / cell_px[0]))
-    if (cells[0] - right) * cell_px[0] < _LEAST_AHEAD_PX:
+    if (cells[0] - right) * cell_px[0] < _LEAST_AHEAD_PX or not (upright or top):
         return box
 
-    contrast = np.abs(coarse - _row_medians(coarse[:, right:]))
-    noise = _NOISES * _row_medians(contrast[:, right:])
+    background, along = (np.s_[:, right:], 1) if upright else (np.s_[:top, :], 0)
+    contrast = np.abs(coarse - _medians(coarse[background], along))
+    noise = _NOISES * _medians(contrast[background], along)
     inside = np.sort(contrast[top:, left:right], axis=None)
     own = inside[len(inside) * _OWN_PERCENTILE // 100]
     hull = top + int((1 - _HULL_SHARE) * (len(coarse) - top))
@@ -115,8 +117,8 @@ def _shrunk(patch: Array, cells: Array) -> Array:
     return cv2.resize(patch, cells.tolist(), interpolation=cv2.INTER_AREA)
 
 
-def _row_medians(cells: Array) -> Array:
-    return np.sort(cells, axis=1)[:, [cells.shape[1] // 2]]
+def _medians(cells: Array, axis: int) -> Array:
+    return np.sort(cells, axis).take([cells.shape[axis] // 2], axis)
 
 
 def _superstructure(over_hull: Array, ahead: Array) -> int:

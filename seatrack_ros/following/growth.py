@@ -13,12 +13,14 @@ _STEPS = 2  # of Gauss-Newton; the trend gives a close start
 _LONGEST_STEP = np.array([3, 3, 0.1, 0.1])  # pixels across and down, log scale, radians
 _OUTLIER_VARIANCES = 2.0  # A pixel that fits this badly, such as a wave's, counts half.
 _DOUBT = 4.0  # standard errors, which understate it, as neighbouring pixels err together
-_TURN_DOUBT = 6.0  # A wrong turn spoils a long box.
+_LEAST_GROWTH = 0.025  # log scale; less is as likely a change of pose, and would add up to drift
+_TURN_DOUBT = 9.0  # A wrong turn spoils a long box.
 _EVERY = 2  # frames; between them the trend stands in
+_MOST_SMEAR_DOUBT = 3.0  # times the usual; a fast zoom moves a subject too, and must still show
 _TREND_GAIN = 0.5  # A zoom or an approach most often goes on.
 # A slow change shows only against an older patch, but the subject's look changes too.
 _OLDEST_FRAMES = 6
-_RENEWS_FROM = 0.03  # a change of log scale or of radians
+_OLDEST_IF_CREEPING = 12  # frames, while a change is sure but too small to take
 _SMEARS_FROM = 0.3  # of the box's mean side, a frame; a smeared subject only looks larger
 
 _LINE = np.arange(_PATCH_PX, dtype=np.float32) - (_PATCH_PX - 1) / 2
@@ -30,36 +32,35 @@ _RIDGE = 1e-3 * np.eye(8)  # A blank patch has no gradient.
 
 class GrowthMeter:
     def __init__(self, grey: Array, centre: Array, size: Array) -> None:
-        self._key: Array | None = _patch(grey, centre, size, 0.0)
+        self._key = _patch(grey, centre, size, 0.0)
         self._age = 0  # of the key, in frames
         self._centre = centre
+        self._speed = 0.0  # the highest since the key, in mean sides a frame
         self._trend = 0.0  # log scale a frame
 
     def update(self, grey: Array, centre: Array, size: Array, angle: float) -> tuple[Array, float]:
         """The size and angle at which the subject looks as it did."""
         speed = np.hypot(*(centre - self._centre)) / np.sqrt(size.prod())
         self._centre = centre
-        if speed > _SMEARS_FROM:
-            self._key = None
-            self._trend = 0.0
-            return size, angle
-        if self._key is None:
-            self._key = _patch(grey, centre, size, angle)
-            self._age = 0
-            return size, angle
+        self._speed = max(self._speed, speed)
         self._age += 1
         size = size * np.exp(self._trend)
         if self._age % _EVERY:
             return size, angle
         assumed = _EVERY * self._trend
         change, errors = _aligned(self._key, grey, centre, size, angle)
+        errors *= min(1 + (self._speed / _SMEARS_FROM) ** 2, _MOST_SMEAR_DOUBT)
         growth = _beyond(assumed + change[0], _DOUBT * errors[0])
+        if creeping := 0 < abs(growth) < _LEAST_GROWTH:
+            growth = 0.0
         turn = _beyond(change[1], _TURN_DOUBT * errors[1])
         size = size * np.exp(growth - assumed)
         self._trend += _TREND_GAIN * (growth / _EVERY - self._trend)
-        if self._age >= _OLDEST_FRAMES or max(abs(growth), abs(turn)) > _RENEWS_FROM:
+        stale = self._age >= (_OLDEST_IF_CREEPING if creeping else _OLDEST_FRAMES)
+        if stale or growth or turn:
             self._key = _patch(grey, centre, size, angle + turn)
             self._age = 0
+            self._speed = speed
         return size, angle + turn
 
 

@@ -12,10 +12,12 @@ from seatrack_ros.following.entering import Entering, cut_sides
 VesselFinder = Callable[[Array, Array], Boxes]  # from a grey frame and a box, the vessels near it
 
 _LOOK_EVERY = 6  # frames; a look costs about as much as a frame of the filter
+_CHANGING_EVERY = 3  # frames, after a look that found a side well out
 _UNKNOWN_EVERY = 12  # frames, while the subject has not been seen to be a vessel
 # A box on part of a ship, or on something beside one, must not be drawn to that ship.
 _KNOWN_IOU, _KNOWN_SCORE = 0.6, 0.4
 _SAME_IOU, _LEAST_SCORE = 0.4, 0.25  # once it is known
+_ENTERING_SCORE = 0.7  # A ship that the edge cuts is often boxed only in part.
 _SLACK = 0.07  # of the box: the detector's sides jitter this much, and the filter's do not
 _HABIT = 0.85  # how much of the first difference from the detector is taste, and not its error
 _INWARDS = np.array([1, 1, -1, -1])
@@ -34,7 +36,7 @@ class ReboxingFollower:
         self._entering = Entering(box, grey.shape)
         self._habit: Array | None = None  # from the detector's sides to those of the given box
         self._detected = Boxes.of()
-        self._frames = 0
+        self._frames = self._next_look = 0
         self._reboxed(grey, box)
 
     def inform(self, motion: Array | None, detected: Boxes) -> None:
@@ -50,8 +52,7 @@ class ReboxingFollower:
         self._frames += 1
         box = unmended = _with_offsets(sighting.box, self._offsets)
         box = self._entering.grown(grey, box)
-        unknown = self._habit is None and not self._entering.goes_on
-        if self._frames % (_UNKNOWN_EVERY if unknown else _LOOK_EVERY) == 0:
+        if self._frames >= self._next_look:
             box = self._reboxed(grey, box)
         if box is not unmended:
             self._offsets = _offsets(sighting.box, box)
@@ -65,6 +66,8 @@ class ReboxingFollower:
         self._offsets = np.zeros(4)
 
     def _reboxed(self, grey: Array, box: Array) -> Array:
+        unknown = self._habit is None and not self._entering.goes_on
+        self._next_look = self._frames + (_UNKNOWN_EVERY if unknown else _LOOK_EVERY)
         shown = clipped(box, grey.shape)
         if shown[2:].min() < 1:
             return box
@@ -81,9 +84,14 @@ class ReboxingFollower:
                 guessed or iou(found.xywh, shown[None]).item() > _KNOWN_IOU
             ):
                 self._habit = _offsets(vessel, shown) * (0 if self._entering.goes_on else _HABIT)
+                self._next_look = self._frames + _LOOK_EVERY
+            return box
+        if self._entering.goes_on and score < _ENTERING_SCORE:
             return box
         errors = _offsets(shown, _with_offsets(vessel, self._habit))
         errors -= errors.clip(-_SLACK, _SLACK)
+        if np.abs(errors).max() > _SLACK:
+            self._next_look = self._frames + _CHANGING_EVERY
         mended = _sides(_with_offsets(shown, score * errors))
         cut = cut_sides(vessel, grey.shape)
         self._entering.end(~cut & (errors * _INWARDS > 0))
