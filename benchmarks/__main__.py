@@ -18,6 +18,8 @@ NAMES = [
     "words",
     "synthetic",
     "rig",
+    "encounters",
+    "ais",
     "speed",
     "live",
     "memory",

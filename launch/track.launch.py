@@ -21,6 +21,7 @@ ARGUMENTS = {
     "method": ("", "guided, paper or follow, in place of the parameter files' choice"),
     "rig": ("", "a rig file, which starts fusion"),
     "nmea": ("", "host:port that gets the contacts as NMEA 0183"),
+    "ais": ("", "host:port on which fusion hears AIS sentences by UDP"),
     "rviz": ("false", "show the debug images and the plan view"),
     "respawn": ("true", "start a node again if it dies"),
     "use_sim_time": ("false", "follow /clock"),
@@ -54,7 +55,9 @@ def nodes(context):
             **common,
         )
     if rig:
-        settings = [clock | {"rig": rig, "nmea.address": given["nmea"]}]
+        settings = [
+            clock | {"rig": rig, "nmea.address": given["nmea"], "ais.address": given["ais"]}
+        ]
         yield Node(
             executable="fusion",
             parameters=settings,

@@ -174,11 +174,10 @@ class Pipeline:
 
     def _result(self, step: Step, tracks: Tracks, health: Health, elapsed_s: float) -> Result:
         back = step.turn.back
-        tracks = self._designation.follow(
-            step.own_grey, back.tracks(tracks), elapsed_s, back.motion(step.motion)
-        )
+        motion = back.motion(step.motion)
+        tracks = self._designation.follow(step.own_grey, back.tracks(tracks), elapsed_s, motion)
         result = _as_result(step.own_grey, tracks, back.horizon(self._horizon))
-        return replace(result, designated=self._designation.identity, health=health)
+        return replace(result, designated=self._designation.identity, motion=motion, health=health)
 
 
 def _as_result(grey: Array, tracks: Tracks, horizon: Horizon | None) -> Result:

@@ -20,4 +20,5 @@ class Result:
     matches: Array = field(default_factory=no_matches)
     trails: dict[int, Array] = field(default_factory=dict)
     designated: int | None = None  # the id that the user chose to follow
+    motion: Array | None = None  # of the picture since the last frame, as given or measured
     health: Health = Health()  # No tracks means a clear sea only if `health.watching`.

@@ -39,7 +39,16 @@ _PAPERS = {
     "covered": "share of the frames with a target that have output",
     "detection_rate": "share of the frames where any one target has M3 <= 0.5 and M4 >= 0.5",
 }
-_MEANINGS = _LEADING | _FURTHER | _PAPERS
+_MOTION = {
+    "range_right": "share of sightings within 15% of the true range",
+    "tcpa_right": "within 20%; this and what follows, after 10 s in view",
+    "cpa_right": "within 50 m",
+    "course_right": "within 15 degrees",
+    "speed_right": "within 25% or 1 m/s",
+    "dangers_alarmed": "share of the time, of boats that will pass within 50 m",
+    "safe_alarmed": "the same, of those that will pass outside 200 m",
+}
+_MEANINGS = _LEADING | _FURTHER | _PAPERS | _MOTION
 _LABELS = {"first_detection_s": "time to first track (s)", "targets": "targets in all"}
 _ONLY_IF_ANY = ("frames_lost", "frames_not_watched")
 _EVEN_IF_UNDEFINED = ("M1", "M2", "M3", "M4", "first_detection_s")

@@ -11,7 +11,7 @@ from seatrack_ros.core.boxes import NO_ID, NO_KIND, Array, Boxes, centres
 from seatrack_ros.core.columns import Columns
 from seatrack_ros.geometry.horizon import Depressions, HorizonLine, SeaLevel
 from seatrack_ros.geometry.rig import Rig
-from seatrack_ros.geometry.sea import angles_of, range_limits, waterline_ranges
+from seatrack_ros.geometry.sea import angles_of, is_clear_of_horizon, range_limits, waterline_ranges
 from seatrack_ros.geometry.view import FOOT, LEFT, RIGHT, TOP, CameraView
 
 _WATERLINE_ERROR_PX = 2.0
@@ -20,6 +20,9 @@ _SAIL_SLIP = 0.1  # the same for a tall box, which may hold a sail and miss the 
 # A missed hull is about a fifth of its sail's height. For that to lengthen the range by under
 # a third, the foot must lie this many box heights below the horizon.
 _SAIL_CLEARANCE = 0.6
+# A far ship's box may take in its wash or reflection, by this share of its height or these pixels.
+# That could halve its range, so it must be clear of the horizon without them.
+_REFLECTION = (0.3, 6.0)
 _HULL_DEPTH = 0.3  # one sigma of how far its middle lies beyond its near side, in widths
 _CUT_OFF_PX = 2.0  # A side this near the picture's edge may not be the target's own.
 _HIDDEN_FOOT_PX = 1.0
@@ -124,6 +127,8 @@ def _hull_ranges(
     metres, error_m = waterline_ranges(
         view.height_m, view.height_error_m, below, error, feet.shore_doubt
     )
+    reflection = np.minimum(_REFLECTION[0] * heights, _REFLECTION[1] * view.optics.pixel)
+    metres[~is_clear_of_horizon(below - reflection, error)] = np.nan
     return np.array([metres, np.hypot(error_m, _HULL_DEPTH * widths * metres)])
 
 

@@ -59,7 +59,7 @@ def waterline_ranges(
     error_m = np.linalg.norm(parts, axis=0)
     is_sure = (error_m > 0) & (error_m < _WORST_RANGE_ERROR * metres)
     is_sure &= metres < _WORST_OVERSHOOT * nearest_m
-    is_sure &= below_horizon >= _CLEAR_OF_HORIZON * angle_error
+    is_sure &= is_clear_of_horizon(below_horizon, angle_error)
     return np.where(is_sure, [metres, error_m], np.nan)
 
 
@@ -70,4 +70,8 @@ def range_limits(height_m: float, below_horizon: Array, angle_error: Array) -> A
     metres = sea_range(height_m, below_horizon)
     farthest_m = sea_range(height_m, below_horizon - 2 * angle_error)
     ranges = [metres, np.maximum(metres, farthest_m - metres) / 2]
-    return np.where(below_horizon >= _CLEAR_OF_HORIZON * angle_error, ranges, np.nan)
+    return np.where(is_clear_of_horizon(below_horizon, angle_error), ranges, np.nan)
+
+
+def is_clear_of_horizon(below_horizon: Array, angle_error: Array) -> Array:
+    return below_horizon >= _CLEAR_OF_HORIZON * angle_error

@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.health import Health
 from seatrack_ros.core.picture import PictureFormat
 from seatrack_ros.geometry.calibration import Calibration, fitting_optics
 from seatrack_ros.geometry.history import (
@@ -22,6 +23,7 @@ from seatrack_ros.geometry.optics import Optics
 from seatrack_ros.geometry.rig import Rig
 from seatrack_ros.geometry.transforms import TransformTree
 from seatrack_ros.geometry.urdf import ending_optical
+from seatrack_ros.geometry.zoom import ZoomWatch
 
 _FAILED_READ = -1.0  # what flir_ptu reports when the head does not answer
 _LARGEST_ANGLE = 1e4  # radians; NaN fails the same test
@@ -51,7 +53,8 @@ class RigState:
         self.transforms = TransformTree()
         self._link_axes: dict[str, list[Joint]] = {}
         self._quarter_turns = {name: rig.quarter_turns(name) for name in rig.cameras}
-        self._zooming: set[str] = set()
+        self._zooming: set[str] = set()  # cameras whose calibration has been seen to follow a zoom
+        self._zoom_watches = {name: ZoomWatch() for name in rig.cameras}
         self._joints = {name: AngleHistory() for name in rig.joint_names}
         self._calibrations = {name: StepHistory[Calibration]() for name in rig.cameras}
         self._attitudes = AttitudeHistory()
@@ -154,6 +157,12 @@ class RigState:
             rotation = where.rotation if where.attitude is None else where.attitude @ where.rotation
             projections.append(optics.projection @ rotation.T)
         return projections[1] @ np.linalg.inv(projections[0])
+
+    def zoom_health(self, camera: str, time_s: float, motion: Array | None) -> Health:
+        """`motion` is the picture's, as its tracker measured it."""
+        if camera in self._zooming or self.rig.cameras[camera].fixed_lens:
+            return Health()
+        return self._zoom_watches[camera].note(time_s, motion)
 
     def _tf_chain(self, camera: str, time_s: float, may_hold: bool) -> list[Joint]:
         settings = self.rig.cameras[camera]

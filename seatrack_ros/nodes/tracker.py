@@ -15,6 +15,7 @@ from vision_msgs.msg import Detection2D, Detection2DArray
 
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.health import worst
 from seatrack_ros.core.ids import first_id_now
 from seatrack_ros.core.picture import PictureFormat
 from seatrack_ros.geometry.mounting import as_mounted
@@ -114,7 +115,11 @@ class TrackerNode(BaseNode[Settings]):
             result = self._pipeline.track(
                 image, stamp_ns(header), arrival_ns=arrival_ns, motion=motion
             )
-        self._watch.note_tracked(result.health, picture)
+        health = result.health
+        if self._rig:
+            zoom = self._rig.zoom_health(self._name, stamp_s(header), result.motion)
+            health = worst(health, zoom)
+        self._watch.note_tracked(health, picture)
         self._horizon.publish(_horizon_message(header, result))
         self._detections.publish(messages.detections(header, result.tracks))
         self._age_ms = (self.get_clock().now().nanoseconds - stamp_ns(header)) / 1e6

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,9 @@ from seatrack_ros.recordings.horizons import read_horizons
 from seatrack_ros.recordings.mot import read_mot
 from seatrack_ros.recordings.sources import open_source
 from seatrack_ros.settings import SHIPPED_MODELS, band_settings
+from seatrack_ros.simulation.encounters import with_encounter
+from seatrack_ros.simulation.presets import sea_scene
+from seatrack_ros.simulation.synth import write_bag
 from tools.reference import reference
 
 ROOT = Path(__file__).parents[2]
@@ -119,6 +123,18 @@ def test_evaluate_scores_fused_contacts(seatrack, bag, tmp_path):
     assert figures["fused"]["missed_frames"] <= min(
         figures[band]["missed_frames"] for band in ("ir", "vis")
     )
+    assert figures["fused"]["bearing_rms_deg"] < 0.3
+
+
+def test_evaluate_scores_an_encounter_against_true_positions(seatrack, tmp_path):
+    scene = replace(sea_scene(1, targets=0, ir_size=(480, 192)), fps=5)
+    scene = with_encounter(
+        replace(scene, lenses={"ir": scene.lenses["ir"]}), "head-on", 10, "trawler"
+    )
+    write_bag(scene, 70, bag := tmp_path / "bag")
+    seatrack("evaluate", bag, "--rig", bag / "rig.yaml", "--out", tmp_path / "report")
+    figures = scores(tmp_path / "report")["fused"]
+    assert (figures["dangers_alarmed"], figures["course_right"], figures["cpa_right"]) == (1, 1, 1)
 
 
 def test_synth_is_seeded_and_a_vocabulary_learned_from_it_finds_its_ship(seatrack, tmp_path):

@@ -115,3 +115,12 @@ def test_motion_is_left_to_be_measured_where_a_zoom_would_go_unheard():
     for time_s in (4, 5):
         state.add_calibration("ir", time_s, CALIBRATED)
     assert state.picture_motion("ir", 5, 5.1) == pytest.approx(np.eye(3), abs=1e-9)
+
+
+def test_a_zoom_that_the_calibration_does_not_follow_is_noticed_and_a_slow_approach_is_not():
+    state, causes = fusion().state, []
+    for step, scale in enumerate([1.002] * 200 + [1.05] * 14 + [1] * 50 + [1 / 1.05] * 14 + [1]):
+        state.add_calibration("ir", step / 10, CALIBRATED)
+        causes.append(state.zoom_health("ir", step / 10, np.diag([scale, scale, 1])).cause)
+    assert (causes[199], causes[-1]) == ("", "")
+    assert "zoomed 2.0 times" in causes[260]

@@ -154,3 +154,10 @@ def test_a_sail_with_no_hull_gives_a_range_that_holds_the_truth_or_none(range_m,
     assert contact.range or sail_m > 10 or range_m > 300
     if contact.range:
         assert contact.range.metres - range_m < min(2 * contact.range.error_m, range_m / 3 + 5)
+
+
+@given(st.floats(1200, 4000), st.floats(0, 6))
+def test_a_far_ship_boxed_with_its_reflection_has_an_honest_range_or_none(range_m, lower_px):
+    foot = 400 + 1000 * (10 / range_m + range_m / 14.87e6) + lower_px
+    (contact,) = seen(fusion(), Boxes.of([460, foot - 22, 80, 22], 1))
+    assert not contact.range or abs(contact.range.metres - range_m) < 2 * contact.range.error_m

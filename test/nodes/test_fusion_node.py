@@ -213,12 +213,15 @@ def test_what_is_not_watched_never_looks_clear(probe, start, tmp_path):
     ir.say(Health())
     becomes(["seeing", "silent"], DiagnosticStatus.WARN, "no detections from vis")
     probe.until(lambda: all(lists))
-    crowd = Boxes.of([[x, y, 8, 4] for x in range(0, 1000, 50) for y in range(0, 800, 60)])
+    crowd = Boxes.of([[x, y, 8, 4] for x in range(0, 1000, 50) for y in range(0, 800, 15)])
     flood = serialize_message(messages.detections(messages.header(0, ""), crowd))
     alive.clear()
+    for listener in list(probe.subscriptions):  # Reading such crowds would slow the flood.
+        if listener.topic_name in ("/markers", "/bearings", "/contacts"):
+            probe.destroy_subscription(listener)
     probe.until(
         lambda: "fusion lost" in probe.diagnosis("/fusion")["message"],
-        each=lambda: [ir.detections.publish(flood) for _ in range(80)],
+        each=lambda: [ir.detections.publish(flood) for _ in range(10)],
     )
     assert int(probe.diagnosis("/fusion")["ir_lost"]) > 0
     becomes(["silent", "silent"], DiagnosticStatus.ERROR, "no detections from ir")

@@ -66,6 +66,7 @@ def test_real_footage_with_a_label_file(start, seatrack, footage, tmp_path):
 def test_the_demos_nodes_fuse_contacts_and_film_them(probe, bag, tmp_path):
     run_nodes(bag, tmp_path)
     assert scores(tmp_path / "fused")["fused"]["contacts"] == 2
+    assert scores(tmp_path / "fused")["fused"]["bearing_rms_deg"] < 0.3
     assert scores(tmp_path / "vis")["tracker"]["detection_rate"] > 0.5
     assert open_source(tmp_path / "fused/annotated.mp4").count >= 45
     assert "data:image/jpeg" in (tmp_path / "fused/report.html").read_text()
