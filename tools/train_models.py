@@ -2,8 +2,8 @@
 
 A base scout learns from synthetic scenes and the sets that no benchmark scores. `left_out` goes on
 from it with the same sets, and `all` with every set. What `left_out` makes of the cameras that it
-never saw calibrates the scores and weighs the words. Then the overview is trained, for both.
-Stages whose files exist are not run again.
+never saw calibrates the scores and weighs the words. Then the overview is trained, for both,
+and last the track model. Stages whose files exist are not run again.
 """
 
 import argparse
@@ -21,12 +21,14 @@ from seatrack_ros.bof.vocabulary import Vocabulary
 from seatrack_ros.detection.guided import SCOUT_FILE, WORDS_FILE
 from seatrack_ros.detection.scout import Calibration, Scout
 from seatrack_ros.settings import GuidedSettings
+from seatrack_ros.tracking.model import MODEL_FILE
 from seatrack_ros.training.crops import CropSampler, Pool
 from seatrack_ros.training.guided_words import gather_candidates, new_words
 from seatrack_ros.training.network import ScoutNetwork, load_network, save_network
 from seatrack_ros.training.scout_training import blend, train_scout
 from seatrack_ros.training.sprites import cut_outs, drawn_sprites
 from seatrack_ros.training.stills import synthetic_stills, wide_stills
+from seatrack_ros.training.track_model import fit_track_model
 from tools.calibration import fit_calibration, held_out_candidates
 from tools.footage import (
     LEFT_OUT,
@@ -39,6 +41,7 @@ from tools.footage import (
 )
 from tools.outlines import Segmenter
 from tools.train_overview import train_overview
+from tools.train_tracker import gather
 
 BASE_SHARE = 0.25  # Weights drawn part of the way back to the base do better on unseen cameras.
 STILLS, WIDE_STILLS, SPRITES = 6000, 1200, 300
@@ -124,10 +127,15 @@ class Trainer:
 
     def add_overview(self) -> None:
         self.__dict__.pop("material", None)  # Both would not fit in a small machine's memory.
-        train_overview(self.data, self.out / "overview", scout=str(self.out / "all"))
+        train_overview(self.data, self.out / "overview", self.out / "left_out")
         for stage in ("left_out", "all"):
             for file in (self.out / "overview").glob("*.onnx"):
                 shutil.copy(file, self.out / stage)
+
+    def add_track_model(self) -> None:
+        if not (file := self.out / "all" / MODEL_FILE).exists():
+            samples = gather(self.data, str(self.out / "left_out"))
+            fit_track_model(list(samples.values())).save(file)
 
 
 if __name__ == "__main__":
@@ -142,4 +150,5 @@ if __name__ == "__main__":
     trainer.run("left_out", "all")
     trainer.calibrate()
     trainer.add_overview()
+    trainer.add_track_model()
     print(f"to ship it, copy {options.out / 'all'}/* into seatrack_ros/models")

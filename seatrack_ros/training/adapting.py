@@ -1,6 +1,7 @@
 """Training each network on from a stored model, on a user's frames. This needs torch."""
 
 import copy
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,6 +23,7 @@ from seatrack_ros.detection.overview import overview_metadata
 from seatrack_ros.detection.overview_scan import COARSE_PX
 from seatrack_ros.detection.scout import Scout
 from seatrack_ros.settings import GuidedSettings
+from seatrack_ros.tracking.model import MODEL_FILE
 from seatrack_ros.training.crops import CropSampler, Pool
 from seatrack_ros.training.examples import Example
 from seatrack_ros.training.guided_words import gather_candidates, reweighted
@@ -58,6 +60,8 @@ def adapt(settings: GuidedSettings, taught: list[Example], steps: int, folder: P
     candidates = gather_candidates(Scout(folder / SCOUT_FILE), crops, _CANDIDATES_A_STEP * steps)
     words = reweighted(load_words(settings).vocabulary, *candidates, share=1 - _DRAWN_BACK)
     words.save(folder / WORDS_FILE)
+    if (source / MODEL_FILE).exists():
+        shutil.copyfile(source / MODEL_FILE, folder / MODEL_FILE)
     if start.overview is None:
         return
     sets = [

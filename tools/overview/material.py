@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.decomposition import PCA
 
 from seatrack_ros.training.overview.canvases import FEATURES
+from seatrack_ros.training.overview.far_boats import CutOut, cut_outs
 from seatrack_ros.training.overview.pictures import PictureSet, picture_of
 from seatrack_ros.training.stills import synthetic_stills, wide_stills
 from tools.overview import cleaning
@@ -15,6 +16,13 @@ from tools.overview.sets import UNLABELLED, USES, WITH_KINDS, part_of
 from tools.overview.surfaces import label_surfaces
 
 _SYNTHETIC_STILLS, _SYNTHETIC_WEIGHT = 250, 2.5  # of each of the two sorts
+_CUT_OUTS = {
+    "vis/web_boats": 200,
+    "vis/small_craft": 100,
+    "vis/split_harbour": 40,
+    "vis/ship_types": 50,
+    "vis/ships_close": 100,
+}
 _FIXED_CAMERA_SET = "vis/split_harbour"  # Its pictures all match each other, by their shore.
 
 
@@ -26,6 +34,11 @@ def training_sets(data: Path, work: Path) -> list[PictureSet]:
         partial.rename(file)
     with file.open("rb") as stream:
         return pickle.load(stream)
+
+
+def far_boats(sets: list[PictureSet]) -> list[CutOut]:
+    named = dict(zip(USES, sets, strict=False))
+    return [boat for name, most in _CUT_OUTS.items() for boat in cut_outs(named[name], most)]
 
 
 def _real_sets(data: Path, work: Path) -> list[PictureSet]:

@@ -1,5 +1,6 @@
 """Training canvases: whole pictures or zooms into them, side by side, as other cameras see them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -12,6 +13,7 @@ from seatrack_ros.simulation.textures import log_uniform
 from seatrack_ros.training.cameras import as_another_camera
 from seatrack_ros.training.clutter import add_own_ship
 from seatrack_ros.training.examples import Example
+from seatrack_ros.training.overview.far_boats import CutOut, paste_far_boats
 from seatrack_ros.training.overview.pictures import PictureSet, TrainingPicture
 
 FEATURES = 64  # numbers in a teacher's description of a patch
@@ -22,6 +24,7 @@ _ZOOMED_PICTURE_PX = 1000  # or the whole picture this long.
 _GREY_SHARE = 0.27  # of colour pictures, which then stand in for thermal ones
 _BACKGROUND_SHARE = 0.1  # of views that zoom in anywhere, which mostly shows shores and water
 _OWN_SHIP_SHARE = 0.1
+_FAR_BOATS_SHARE = 0.45
 _TILT_DEG = 2.0  # a standard deviation; more would loosen the boxes
 
 
@@ -36,7 +39,8 @@ class Canvas:
 
 
 class CanvasSampler:
-    def __init__(self, sets: list[PictureSet], seed: int) -> None:
+    def __init__(self, sets: list[PictureSet], seed: int, boats: Sequence[CutOut] = ()) -> None:
+        self._boats = list(boats)
         self._sets, self._rng = sets, np.random.default_rng(seed)
         weights = np.array([pictures.weight for pictures in sets])
         self._shares = weights / weights.sum()
@@ -66,8 +70,12 @@ class CanvasSampler:
         size = np.array(picture.image.shape[1::-1])
         surfaces = _warped_map(picture.surfaces, size, warp, (rows, columns, 2), 0, np.nan)
         features = _warped_map(picture.features, size, warp, (rows, columns, FEATURES), 1, 0)
-        image = self._as_seen(_warped_image(picture.image, warp, rows, columns, rng), boxes)
-        return Canvas(image, boxes[clear], picture.kinds[clear], ignored, surfaces, features)
+        image = _warped_image(picture.image, warp, rows, columns, rng)
+        targets, kinds = boxes[clear], picture.kinds[clear]
+        if self._boats and image.ndim == 3 and rng.random() < _FAR_BOATS_SHARE:
+            pasted, pasted_kinds = paste_far_boats(image, surfaces, boxes, self._boats, rng)
+            targets, kinds = np.vstack([targets, pasted]), np.concatenate([kinds, pasted_kinds])
+        return Canvas(self._as_seen(image, targets), targets, kinds, ignored, surfaces, features)
 
     def _as_seen(self, image: Array, targets: Array) -> Array:
         rng = self._rng
