@@ -13,8 +13,8 @@ from seatrack_ros.imaging.pyramid import halved
 from seatrack_ros.imaging.turning import Turn
 
 # As the network sees them. Larger costs more, and gives no better outline.
-_SHOWN_PX = 52  # the root of the box's area
-_LONGEST_PX = 112  # its longer side
+_SHOWN_PX = 64  # the root of the box's area
+_LONGEST_PX = 128  # its longer side
 _MARGIN_PX = 28  # around it
 _MOST_ENLARGED = 3.0  # Beyond it there is only blur to show,
 _HOPELESS = 6.0  # and a box that would need this is a speck.

@@ -15,10 +15,11 @@ _MOST_COLUMNS = 96
 _ABOVE = 1.5  # box heights in which to look for a superstructure, as a bow is low
 _LEAST_AHEAD_PX = 8  # of background
 _NOISES = 3.5  # median deviations by which a cell must differ from its row's background
+_FILL_PERCENTILE = 75  # of its columns, so that a wake, once taken in, does not lower the bar
 _OWN_PERCENTILE = 80  # of the contrast in the box, much of which is background
 _HULL_CONTRAST = 0.3  # of the subject's own; most wakes are fainter
 _TOP_CONTRAST = 0.6  # stricter, as a shore may lie behind
-_HULL_SHARE = 0.6  # of the box's height; lower down, there is water behind it and no shore
+_HULL_SHARE = 0.75  # of the box, from its foot; a shore shows above that, and a wake is lower
 _TALLEST = 0.6  # of its length, for a subject that has grown upwards
 _LEAST_FILL = 0.1  # Where less of the box stands out, the subject's end cannot be told.
 _HULL_FILL = 0.38  # of the box's fill, for a column to be the subject's
@@ -92,12 +93,11 @@ def _grown_leftwards(grey: Array, box: Array, upright: bool) -> Array:
     background, along = (np.s_[:, right:], 1) if upright else (np.s_[:top, :], 0)
     contrast = np.abs(coarse - _medians(coarse[background], along))
     noise = _NOISES * _medians(contrast[background], along)
-    inside = np.sort(contrast[top:, left:right], axis=None)
-    own = inside[len(inside) * _OWN_PERCENTILE // 100]
+    own = _upper(contrast[top:, left:right], _OWN_PERCENTILE)
     hull = top + int((1 - _HULL_SHARE) * (len(coarse) - top))
     fills = (contrast > np.maximum(noise, _HULL_CONTRAST * own + 1))[hull:].mean(axis=0)
     fills -= fills[right:].mean()
-    fill = fills[left:right].mean()
+    fill = _upper(fills[left:right], _FILL_PERCENTILE)
     behind = _best_run(fills[:left][::-1] - _HULL_FILL * fill)
     if fill < _LEAST_FILL or not behind:
         return box
@@ -115,6 +115,10 @@ def _shrunk(patch: Array, cells: Array) -> Array:
     rows, columns = np.maximum(patch.shape // (2 * cells[::-1]), 1)
     patch = patch[::rows, ::columns].astype(np.float32)
     return cv2.resize(patch, cells.tolist(), interpolation=cv2.INTER_AREA)
+
+
+def _upper(values: Array, percentile: int) -> float:
+    return float(np.sort(values, axis=None)[values.size * percentile // 100])
 
 
 def _medians(cells: Array, axis: int) -> Array:

@@ -16,10 +16,10 @@ _CHANGING_EVERY = 3  # frames, after a look that found a side well out
 _UNKNOWN_EVERY = 12  # frames, while the subject has not been seen to be a vessel
 # A box on part of a ship, or on something beside one, must not be drawn to that ship.
 _KNOWN_IOU, _KNOWN_SCORE = 0.6, 0.4
-_SAME_IOU, _LEAST_SCORE = 0.4, 0.25  # once it is known
-_ENTERING_SCORE = 0.7  # A ship that the edge cuts is often boxed only in part.
-_SLACK = 0.07  # of the box: the detector's sides jitter this much, and the filter's do not
-_HABIT = 0.85  # how much of the first difference from the detector is taste, and not its error
+_SAME_IOU, _LEAST_SCORE = 0.4, 0.35  # once it is known
+_ENTERING_SCORE = 0.55  # A ship that the edge cuts is often boxed only in part.
+_SLACK = 0.09  # of the box: the detector's sides jitter this much, and the filter's do not
+_HABIT = 0.9  # how much of the first difference from the detector is taste, and not its error
 _INWARDS = np.array([1, 1, -1, -1])
 _RESTART_IOU = 0.65  # Below it, the filter holds too little of the subject, or too much else.
 
