@@ -15,13 +15,14 @@ _LOOK_EVERY = 6  # frames; a look costs about as much as a frame of the filter
 _CHANGING_EVERY = 3  # frames, after a look that found a side well out
 _UNKNOWN_EVERY = 12  # frames, while the subject has not been seen to be a vessel
 # A box on part of a ship, or on something beside one, must not be drawn to that ship.
-_KNOWN_IOU, _KNOWN_SCORE = 0.6, 0.4
-_SAME_IOU, _LEAST_SCORE = 0.4, 0.35  # once it is known
+_KNOWN_IOU = 0.6
+_SAME_IOU = 0.3  # once it is known
+_LEAST_SCORE = 0.4  # The outline of a fainter vessel is worse than the filter's.
 _ENTERING_SCORE = 0.55  # A ship that the edge cuts is often boxed only in part.
 _SLACK = 0.09  # of the box: the detector's sides jitter this much, and the filter's do not
-_HABIT = 0.9  # how much of the first difference from the detector is taste, and not its error
+_HABIT = 0.6  # how much of the first difference from the detector is taste, and not its error
 _INWARDS = np.array([1, 1, -1, -1])
-_RESTART_IOU = 0.65  # Below it, the filter holds too little of the subject, or too much else.
+_RESTART_IOU = 0.8  # Below it, the filter holds too little of the subject, or too much else.
 
 
 class ReboxingFollower:
@@ -77,12 +78,9 @@ class ReboxingFollower:
             return box
         vessel, score = found.xywh[0], found.scores[0]
         if self._habit is None:
-            guessed = (
-                self._entering.goes_on and self._frames > 0
-            )  # The box is no longer the user's.
-            if score > _KNOWN_SCORE and (
-                guessed or iou(found.xywh, shown[None]).item() > _KNOWN_IOU
-            ):
+            # A box that has grown at the edge is our guess, and no longer the user's choice.
+            guessed = self._entering.goes_on and self._frames > 0
+            if guessed or iou(found.xywh, shown[None]).item() > _KNOWN_IOU:
                 self._habit = _offsets(vessel, shown) * (0 if self._entering.goes_on else _HABIT)
                 self._next_look = self._frames + _LOOK_EVERY
             return box

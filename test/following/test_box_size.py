@@ -88,6 +88,15 @@ def test_the_box_rises_to_a_superstructure_that_enters_after_the_bow():
     assert followed(frames)[1][-1] > 0.8
 
 
+def test_a_wake_is_no_part_of_a_boat_that_enters():
+    frames = []
+    for k, box in enumerate(boats(-30, 2, [80] * 80, 24)):
+        picture = sea8(box, seed=k)
+        picture[169:174, : max(0, int(box[0]))] = 140
+        frames.append((picture, clipped(box, SHAPE)))
+    assert followed(frames)[1][-1] > 0.8
+
+
 def test_the_cameras_measured_zoom_carries_a_box_through_one_too_fast_for_the_filter():
     middle, rate = np.array([160, 128]), 1.24
     zoom = np.vstack([np.column_stack([rate * np.eye(2), (1 - rate) * middle]), (0, 0, 1)])
