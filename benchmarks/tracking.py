@@ -1,6 +1,7 @@
 """Many targets on real footage, with models that never saw it."""
 
 import importlib.util
+import itertools
 from collections import defaultdict
 from typing import Any
 
@@ -10,27 +11,32 @@ from benchmarks.context import Context, table
 from benchmarks.peers import ByteTrack, Yolox, yolox
 from seatrack_ros.core.boxes import Boxes
 from seatrack_ros.core.detections import Detections, Expected
+from seatrack_ros.detection.guided import load_words, model_folder
 from seatrack_ros.evaluation.scoring import score
 from seatrack_ros.imaging.step import Step
+from seatrack_ros.methods import new_tracker
 from seatrack_ros.pipeline import Pipeline
+from seatrack_ros.tracking.belief import Belief
+from seatrack_ros.tracking.model import TrackModel
+from tools.train_tracker import fitted_without
 
 SEQUENCES = ["vis/usv_marine16", "vis/usv_inland03", "ir/mardct_ir3"]
 VARIANTS: dict[str, dict[str, Any]] = {
     "seatrack": {},
-    "… searching every row in every frame": {"guided.scan_in_turn": False},
+    "… without the overview": {"guided.overview_hz": 0},
     "… without camera motion": {"tracking.camera_motion": False},
-    "… without the bridging filter": {"tracking.bridge_s": 0},
-    "… with `confirm_s` 0.2 and `min_score` 0.25": {
-        "tracking.confirm_s": 0.2,
-        "guided.min_score": 0.25,
-    },
-    "… without SIFT": {"guided.sift_windows": 0},
 }
-THRESHOLDS = [0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7]
+THRESHOLDS = [0.2, 0.35, 0.5, 0.7]
+FIGURES = ["targets_held", "boxes_on_nothing", "false_tracks", "id_switches"]
 
 
 def tracks(context: Context, name: str, values: dict[str, Any], **parts: Any) -> dict[int, Boxes]:
-    pipeline = Pipeline(context.unseen(name, values), **parts)
+    """Ours has a track model that was fitted without this sequence."""
+    settings = context.unseen(name, values)
+    ours = new_tracker(settings, itertools.count(1), load_words(settings.guided))
+    model = TrackModel.load(fitted_without(model_folder(settings.guided), name))
+    ours.belief = Belief(model.log_odds, settings.tracking)
+    pipeline = Pipeline(settings, **{"tracker": ours} | parts)
     frames = context.open(name)[0].images(name)
     return {frame.number: pipeline.track(image, frame.stamp_ns).tracks for frame, image in frames}
 
@@ -62,35 +68,38 @@ def detectors(context: Context, name: str, peer: Yolox | None) -> dict[str, Repl
     return {label: Replayed(each) for label, each in found.items()}
 
 
-def hotas(context: Context, name: str, peer: Yolox | None, has_byte: bool) -> dict[str, list]:
-    """For each tracker, its HOTA at each threshold that it is tried with."""
+def runs(context: Context, name: str, peer: Yolox | None, has_byte: bool) -> dict[str, list]:
+    """For each tracker, its figures at each threshold that it is tried with."""
     recording, truth = context.open(name)
     stamps = {frame.number: frame.stamp_ns for frame in recording.frames()}
 
-    def hota(values: dict[str, Any], **parts: Any) -> float:
-        return score("", tracks(context, name, values, **parts), truth, stamps).figures["HOTA"]
+    def figures(values: dict[str, Any], **parts: Any) -> list[float]:
+        found = score("", tracks(context, name, values, **parts), truth, stamps).figures
+        return [found[key] or 0.0 for key in ("HOTA", *FIGURES)]
 
-    figures = {variant: [hota(values)] for variant, values in VARIANTS.items()}
+    found = {variant: [figures(values)] for variant, values in VARIANTS.items()}
     for label, detector in detectors(context, name, peer).items() if has_byte else ():
-        figures[f"ByteTrack on {label}"] = [
-            hota({}, detector=detector, tracker=ByteTrack(recording.fps, threshold))
+        found[f"ByteTrack on {label}"] = [
+            figures({}, detector=detector, tracker=ByteTrack(recording.fps, threshold))
             for threshold in THRESHOLDS
         ]
-    return figures
+    return found
 
 
 def run(context: Context) -> None:
     has_byte = bool(importlib.util.find_spec("trackers"))
     peer = yolox(context) if has_byte else print("left out a peer: ByteTrack needs `trackers`")
-    each, rows = [hotas(context, name, peer, has_byte) for name in SEQUENCES], []
+    each, rows = [runs(context, name, peer, has_byte) for name in SEQUENCES], []
     for tracker in each[0]:
-        grid = np.array([figures[tracker] for figures in each])
-        best = grid[:, grid.mean(axis=0).argmax()]  # ByteTrack gets its best single threshold.
-        rows.append([tracker, *best, f"{best.mean():.3f}"])
-    table("HOTA", ["Tracker", *SEQUENCES, "Mean"], rows)
-    empty = {name: tracks(context, name, {}).values() for name in ["vis/rough_sea_1"]}
+        grid = np.array([found[tracker] for found in each])  # sequence, threshold, figure
+        best = grid[:, grid[..., 0].mean(axis=0).argmax()]  # ByteTrack's best single threshold
+        on_board, counts = best[:2, 1:3].mean(axis=0), best[:, 3:].sum(axis=0).astype(int)
+        rows.append([tracker, *best[:, 0], f"{best[:, 0].mean():.3f}", *on_board, *counts])
+    header = ["Tracker", *SEQUENCES, "Mean", "Held", "On nothing", "False tracks", "Id switches"]
+    table("HOTA", header, rows)
+    empty = Boxes.join(tracks(context, "vis/rough_sea_1", {}).values())
     table(
         "False tracks on real empty sea",
         ["Clip", "Tracks"],
-        ([name, len(set(Boxes.join(f).ids))] for name, f in empty.items()),
+        [["vis/rough_sea_1", len(set(empty.ids))]],
     )

@@ -28,7 +28,6 @@ from seatrack_ros.training.network import ScoutNetwork, load_network, save_netwo
 from seatrack_ros.training.scout_training import blend, train_scout
 from seatrack_ros.training.sprites import cut_outs, drawn_sprites
 from seatrack_ros.training.stills import synthetic_stills, wide_stills
-from seatrack_ros.training.track_model import fit_track_model
 from tools.calibration import fit_calibration, held_out_candidates
 from tools.footage import (
     LEFT_OUT,
@@ -41,7 +40,7 @@ from tools.footage import (
 )
 from tools.outlines import Segmenter
 from tools.train_overview import train_overview
-from tools.train_tracker import gather
+from tools.train_tracker import train_tracker
 
 BASE_SHARE = 0.25  # Weights drawn part of the way back to the base do better on unseen cameras.
 STILLS, WIDE_STILLS, SPRITES = 6000, 1200, 300
@@ -134,8 +133,7 @@ class Trainer:
 
     def add_track_model(self) -> None:
         if not (file := self.out / "all" / MODEL_FILE).exists():
-            samples = gather(self.data, str(self.out / "left_out"))
-            fit_track_model(list(samples.values())).save(file)
+            train_tracker(self.data, self.out / "left_out", file)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,8 @@ class Expected:
 
     xywh: Array = field(default_factory=lambda: np.zeros((0, 4)))
     sure: Array = field(default_factory=lambda: np.zeros(0, bool))  # plain in the last frame
-    leaping: Array = field(default_factory=lambda: np.zeros(0, bool))  # new, so maybe far off
+    # Those of them that are so new that they may be far from there
+    newcomers: Array = field(default_factory=lambda: np.zeros((0, 4)))
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ _LONGEST_PX, _LEAST_THICK_PX = 40, 8
 _RIM_PX = 1  # A plain hull shows only by its outline.
 _REACH_PX = 5
 _LEAST_LIKENESS = 0.5  # a correlation; below it, the target has gone or is hidden
+_LEAP_PX = 70, 12  # across and down, in the frame's own pixels: a fast boat's first step
+_LEAST_LEAP_LIKENESS = 0.8  # A wider search meets more that is somewhat alike.
 _LEAST_SPREAD = 0.5  # grey levels; a blank patch would match anywhere
 
 
@@ -39,23 +41,32 @@ class _Patch:
     def found_near(self, step: Step, centre: Array) -> Array | None:
         if self._is_blank:
             return centre
+        found = self._match(step, centre + self._drift, (_REACH_PX, _REACH_PX), _LEAST_LIKENESS)
+        if found is None:
+            reach = tuple(math.ceil(leap / self._scale) for leap in _LEAP_PX)
+            found = self._match(step, centre, reach, _LEAST_LEAP_LIKENESS)
+        if found is not None:
+            self._drift = found - centre
+        return found
+
+    def _match(
+        self, step: Step, centre: Array, reach: tuple[int, ...], least_likeness: float
+    ) -> Array | None:
         picture = step.pyramid[self._halvings]
         rows, columns = self._pixels.shape
-        expected = (centre + self._drift) / self._scale + self._corner
-        left, top = (round(place) - _REACH_PX for place in expected.tolist())
-        size = columns + 2 * _REACH_PX, rows + 2 * _REACH_PX
+        x, y = (centre / self._scale + self._corner).tolist()
+        left, top = round(x) - reach[0], round(y) - reach[1]
+        size = columns + 2 * reach[0], rows + 2 * reach[1]
         middle = left + (size[0] - 1) / 2, top + (size[1] - 1) / 2
         if not (0 <= middle[0] < picture.shape[1] and 0 <= middle[1] < picture.shape[0]):
             return None
         around_it = cv2.getRectSubPix(picture, size, middle)  # repeats the border
         likeness = cv2.matchTemplate(around_it, self._pixels, cv2.TM_CCOEFF_NORMED)
         _, best, _, (x, y) = cv2.minMaxLoc(likeness)
-        if best < _LEAST_LIKENESS:
+        if best < least_likeness:
             return None
         corner = left + _peak(likeness[y], x), top + _peak(likeness[:, x], y)
-        found = (corner - self._corner) * self._scale
-        self._drift = found - centre
-        return found
+        return (corner - self._corner) * self._scale
 
 
 def _peak(values: Array, index: int) -> float:

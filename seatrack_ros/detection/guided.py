@@ -72,7 +72,8 @@ class GuidedDetector:
         if not (self.overview and self.settings.overview_hz):
             self._overview_scan = OverviewScan()
             return self._scouted(step, expected)
-        seen = self._overview_scan.look(self.overview, step, 1 / self.settings.overview_hz)
+        period_s = 1 / self.settings.overview_hz
+        seen = self._overview_scan.look(self.overview, step, period_s, expected.newcomers)
         scouted = self._scouted(step, _left_to_the_scout(expected, seen.vessels))
         return merged(scouted, seen, self.overview.weights, step.grey.shape)
 

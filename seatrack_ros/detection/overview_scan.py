@@ -20,6 +20,7 @@ _FINE_SHARE = 0.7  # of the frame's own side; what is smaller than that shows, t
 _LEAST_GAIN = 1.3  # A fine look no larger than this over the coarse one is not worth its time.
 _LONGEST_FINE_PX = 144  # It was taught ships whole only up to the coarse size.
 _COARSE_LOOKS_A_FINE = 4
+_LOOKS_BEFORE_A_HURRIED = 1.5  # Glitter is always new, and must not keep it looking.
 _NEAR_PX = 40  # The coarse look alone does well on a box this long in it.
 _SAME_IOU = 0.4
 _SURE_SCORE = 0.4  # Losing a box as good as this brings the next look forward.
@@ -72,8 +73,10 @@ class OverviewScan:
         self._last: tuple[Survey, CarriedBoxes] | None = None
         self._since_s = 0.0
         self._looks = 0
+        self._is_behind = False
 
-    def look(self, overview: Overview, step: Step, period_s: float) -> Survey:
+    def look(self, overview: Overview, step: Step, period_s: float, newcomers: Array) -> Survey:
+        """`newcomers` are plain targets that were first seen in the last frame."""
         if self._last is None:
             return self._take(survey(overview, step), step)
         self._since_s += step.elapsed_s
@@ -83,12 +86,17 @@ class OverviewScan:
             back = np.linalg.pinv(step.motion)
             last = replace(last, back=back if last.back is None else last.back @ back)
         waited = (self._since_s + step.elapsed_s / 2) / period_s
+        # Until it has looked at a new target, its silence counts against that target.
+        self._is_behind |= not (iou(newcomers, carried.boxes.xywh) > _SAME_IOU).any(axis=1).all()
+        if self._is_behind and self._looks + waited >= _LOOKS_BEFORE_A_HURRIED:
+            waited = _COARSE_LOOKS_A_FINE
         if waited < (0.5 if np.any(lost.scores > _SURE_SCORE) else 1):
             self._last = last, carried
             return replace(last, vessels=visible(carried.boxes, step.grey.shape))
         self._looks += max(1, round(waited))
         if self._looks >= _COARSE_LOOKS_A_FINE:
             self._looks = 0
+            self._is_behind = False
             return self._take(survey(overview, step), step)
         coarse = survey(overview, step, finely=False)
         if coarse.land.shape == last.land.shape:

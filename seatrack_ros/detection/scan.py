@@ -63,10 +63,8 @@ class Scan:
         for strip in self._due(elapsed_s):
             search.rows([strip])
             targets, sure = _outside(strip, targets, sure)
-        if expected.leaping.any():
-            search.rows(
-                _covering(padded(expected.xywh[expected.leaping], _LEAP_PX), search.shape[0])
-            )
+        if len(expected.newcomers):
+            search.rows(_covering(padded(expected.newcomers, _LEAP_PX), search.shape[0]))
         if len(targets):
             _look_at(search, targets, sure)
         return surveys

@@ -16,7 +16,7 @@ _STALE_S, _STALE_MARGIN = 0.5, -1.7  # A long-unseen track has a wide gate, with
 WAKE_MARGIN, _WAKE_IOU = 3.0, 0.4
 
 _FASTEST_PX_S, _LEAST_LEAP_PX = 1600, 70  # a near boat through a long lens, at 25 and at 9 Hz
-_LEAP_RESIZE_GATE = 2.0
+_LEAP_RESIZE_GATE, _LEAP_FADING = 2.0, 1.5  # The far box must be of like size and margin.
 
 
 def pair(tracks: list[Track], xywh: Array, margins: Array) -> list[tuple[Track, int]]:
@@ -67,6 +67,6 @@ def _leap_costs(tracks: list[Track], xywh: Array, margins: Array) -> Array:
     reach = np.maximum([_FASTEST_PX_S * track.unseen_s for track in tracks], _LEAST_LEAP_PX)
     leap = np.linalg.norm(centres(xywh)[None] - centres(first)[:, None], axis=2) / reach[:, None]
     resize = resize_costs(first, xywh)
-    return np.where(
-        (leap < 1) & (resize < _LEAP_RESIZE_GATE) & (margins > 0), leap + resize, np.inf
-    )
+    fading = np.array([track.clues.last.margin for track in tracks])[:, None] - margins
+    is_alike = (resize < _LEAP_RESIZE_GATE) & (fading < _LEAP_FADING)
+    return np.where((leap < 1) & is_alike, leap + resize, np.inf)

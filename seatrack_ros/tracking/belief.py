@@ -12,8 +12,8 @@ from seatrack_ros.tracking.track import STEADY_HITS, Track, boxes_of
 
 MAX_TRACKS = 300
 BIRTH_MARGIN = -1.7  # Every track costs a window of the scout in every frame.
-_CONFIRMS, _KEEPS = 0.7, 0.35  # apart, so that a track does not flicker
-_BEYOND_DOUBT = 0.955
+_CONFIRMS, _KEEPS = 0.65, 0.35  # apart, so that a track does not flicker
+_BEYOND_DOUBT = 0.92
 _HOPELESS = 0.02
 _NEWBORN_WAIT_S = 0.3
 _PART_SHARE = 0.7  # A box this far inside a believed track is a part of that ship.

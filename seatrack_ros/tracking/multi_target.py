@@ -23,7 +23,7 @@ from seatrack_ros.tracking.track import STEADY_HITS, Track, boxes_of
 
 # How far the camera may carry a box in a second, beyond the motion that is known, or with none
 _WANDER_PX, _BLIND_WANDER_PX, _BLIND_WANDER_SHARE = 12, 15, 1 / 40
-_MERGED_DOUBT = 2.0  # for a box that may span two crossing targets
+_MERGED_DOUBT = 5.0  # for a box that may span two crossing targets
 _PLAIN_MARGIN = 0.5
 _IN_VIEW_SHARE = 0.2
 _RETURN_REACH = 1 / 6  # of the width
@@ -63,8 +63,8 @@ class MultiTargetTracker:
         for track in self.tracks + self._lost:
             track.predict(step.elapsed_s, rows, wander_px)
         self._move_trails(lambda points: moved(motion, points))
-        leaping = [track.may_leap for track in self.tracks]
-        return Expected(boxes_of(self.tracks), np.array(sure, bool), np.array(leaping, bool))
+        newcomers = boxes_of(track for track in self.tracks if track.may_leap)
+        return Expected(boxes_of(self.tracks), np.array(sure, bool), newcomers)
 
     def update(self, step: Step, detections: Detections) -> Tracks:
         detections = self.teaching.lifted(step.grey, detections, self.tracks)

@@ -16,6 +16,7 @@ from seatrack_ros.tracking.kalman import Box, BoxFilter
 
 STEADY_HITS = 3  # Fewer give no velocity to go by.
 SIZE_SLACK_PX = 2  # added to sizes before they are compared, as a speck's is mostly noise
+_LEAST_LEAPER_PX = 30  # What moves fast is near, and so is not small.
 MATCH_RATIO = 0.7  # Lowe's
 _CLOSE_MATCH = 150  # a distance between descriptors whose length is 512
 _REMEMBERED_LOOKS, _REMEMBERED_KEYPOINTS = 4, 40
@@ -69,8 +70,9 @@ class Track:
 
     @property
     def may_leap(self) -> bool:
-        """It is plain, and has no velocity yet."""
-        return self.hits == 1 and self.clues.last.margin > 0
+        """It has no velocity yet, and is plain or large."""
+        is_large = self.filter.x.size > _LEAST_LEAPER_PX
+        return self.hits == 1 and (self.clues.last.margin > 0 or is_large)
 
     def predict(self, elapsed_s: float, motion: Sequence[Box], wander_px: float) -> None:
         self.last_box = self.filter.box if self.measured else None

@@ -22,7 +22,6 @@ LabelledFrame = tuple[int, Array, Array, Array]  # stamp, image, targets, ignore
 Sample = Array  # a row for each sighting of a track: its clues, its weight, and 1 for a target or 0
 
 _ON_TARGET_IOU, _ON_NOTHING_IOU = 0.2, 0.05  # Between them it may be a poor box on a real boat.
-_FULL_SAMPLE = 1000  # A sequence with fewer sightings counts for less.
 _FREEDOM = 1000.0  # scikit-learn's C, for weights that sum to 1
 _LEVEL_FREEDOM = 3.0  # scales each sequence's own level, which is thereby hardly held back
 _AGAINST = ("unsteady", "lasted_if_tall")  # Every other clue can only speak for a target.
@@ -38,7 +37,7 @@ def track_samples(settings: Settings, frames: Iterable[LabelledFrame]) -> Sample
         is_false = (overlaps < _ON_NOTHING_IOU) & ~on_ignored(boxes, ignored)
         # A track's first moments decide whether it is confirmed, so they weigh most.
         rows += [
-            [*track.clue_values(), track.hits**-0.5, not false]
+            [*track.clue_values(), 1 / track.hits, not false]
             for track, overlap, false in zip(seen, overlaps, is_false, strict=True)
             if false or overlap > _ON_TARGET_IOU
         ]
@@ -53,9 +52,8 @@ def fit_track_model(samples: list[Sample]) -> TrackModel:
     """
     table = np.vstack(samples)
     clues, truth = table[:, :-2], table[:, -1]
-    weights = np.concatenate(
-        [s[:, -2] / s[:, -2].sum() * min(1, len(s) / _FULL_SAMPLE) for s in samples]
-    )
+    # Tracks of one sequence are much alike, so ten times as many count only three times as much.
+    weights = np.concatenate([s[:, -2] / np.sqrt(s[:, -2].sum()) for s in samples])
     weights /= weights.sum()
     levels = _LEVEL_FREEDOM * np.repeat(np.eye(len(samples)), list(map(len, samples)), axis=0)
     signs, used = np.where(np.isin(NAMES, _AGAINST), -1, 1), np.ones(len(NAMES))
