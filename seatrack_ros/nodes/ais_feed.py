@@ -9,7 +9,7 @@ from seatrack_ros.world.ais_sentences import AisReader
 from seatrack_ros.world.fusion import Fusion
 
 _LARGEST_DATAGRAM = 65_535
-_LONGEST_READ_S = 0.01  # Both AIS channels, full, take a tenth of this between two reads.
+_LONGEST_READ_S = 0.005  # Both AIS channels, full, take under a tenth of this between two reads.
 
 
 class AisFeed:

@@ -16,6 +16,7 @@ _NUMBERS = 100  # A target's number has two digits.
 _TRACKED, _ACQUIRING, _LOST = "T", "Q", "L"
 _NEAREST_NM = 0.001  # OpenCPN takes a distance of zero for a lost target.
 _LATEST_MINUTES = 999.9  # keeps a sentence within its 82 characters
+_SURE_SPEED_M_S = 0.75  # one sigma
 _MINUTE_PARTS = 10_000
 
 
@@ -32,7 +33,14 @@ class _Target:
 
     @property
     def state(self) -> str:
-        return _ACQUIRING if self.contact.speed_m_s is None else _TRACKED
+        return _ACQUIRING if self.speed_m_s is None else _TRACKED
+
+    @property
+    def speed_m_s(self) -> float | None:
+        """A sentence cannot give an error, so only a contact that is surely slow may look still."""
+        contact = self.contact
+        is_vague = contact.course_deg is None and (contact.speed_error_m_s or 0) > _SURE_SPEED_M_S
+        return None if is_vague else contact.speed_m_s
 
 
 class TargetList:
@@ -93,7 +101,7 @@ def _ttm(target: _Target, state: str) -> str:
 
 def _speed_and_course(target: _Target) -> tuple[str, str]:
     """OpenCPN reads an empty field as zero, but knows AIS's values for "not available"."""
-    speed_m_s, course_deg = target.contact.speed_m_s, target.contact.course_deg
+    speed_m_s, course_deg = target.speed_m_s, target.contact.course_deg
     speed_kn = NO_SPEED_KN if speed_m_s is None else min(speed_m_s / KNOT_M_S, NO_SPEED_KN)
     if course_deg is None or not target.is_true:
         return f"{speed_kn:.1f}", f"{NO_COURSE_DEG:.1f}"

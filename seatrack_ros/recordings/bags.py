@@ -63,7 +63,8 @@ class Bag(Recording):
 
     @property
     def motion_topics(self) -> list[str]:
-        return [topic for topic, kind in self.types.items() if kind in MOTION_TYPES]
+        topics = [topic for topic, kind in self.types.items() if kind in MOTION_TYPES]
+        return [topic for topic in topics if not topic.endswith("/contact_odometry")]  # our own
 
     def motion_messages(self) -> Iterator[tuple[int, str, Any]]:
         return (

@@ -14,6 +14,7 @@ from seatrack_ros.world.ais_sentences import AisReport
 MOST_VESSELS = 2000  # several times what a receiver hears off the busiest port
 _KEPT_S = 400.0  # two reports of a vessel at anchor
 _FARTHEST_M = 30_000.0  # Even a large ship is hull down there.
+_MOST_IN_SIGHT = 300  # the nearest; this bounds the cost of matching
 _FIX_ERROR_M = 5.0
 _LATE_S = 1.5  # one sigma of a report's delay
 _VELOCITY_ERROR = (0.15, 0.04)  # in m/s, and as a share
@@ -107,7 +108,9 @@ class VesselTable:
             velocity=velocity,
             velocity_error_m_s=np.hypot(told_error, strayed),
         )
-        return found[(abs(found.offset) > 0) & (abs(found.offset) < _FARTHEST_M)]
+        range_m = abs(found.offset)
+        nearest = np.argsort(range_m)[:_MOST_IN_SIGHT]
+        return found[nearest[(range_m[nearest] > 0) & (range_m[nearest] < _FARTHEST_M)]]
 
 
 def _velocity(report: AisReport) -> complex:

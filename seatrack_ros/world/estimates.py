@@ -16,7 +16,7 @@ from seatrack_ros.world.contacts import LIVE_S, Contacts, distances_along, over_
 from seatrack_ros.world.motion_filter import BEARING, LOG_RANGE, RATES, as_vectors
 
 _BEARING_ERROR = np.radians(0.1)  # about the median of the benchmark
-_GROWTH_ERROR = 0.1  # A level that is off, or a hull's depth, scales the opening by this share.
+_GROWTH_ERROR = 0.06  # A level that is off, or a hull's depth, scales the opening by this share.
 _MOSTLY = 0.5  # the share of its views that must have a range
 _SURE_SIGMAS = 3  # by which a motion stands out of its noise
 _FIRST_RATE_S = 0.8  # in view

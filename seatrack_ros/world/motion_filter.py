@@ -33,9 +33,10 @@ _YAWING = 0.02**2  # (rad/s)^2 a second, that own ship adds where nothing measur
 # The variance by which each level drifts by itself in a second. A box takes in more or less of a
 # hull as it nears, so its size counts for little where the waterline gives a range.
 _DRIFTS = np.array([0.0, 0.004, 0.016, 0.016]) ** 2
-_DRIFTS_WITH_RANGE = np.array([0.0, 0.004, 0.04, 0.04]) ** 2
+_DRIFTS_WITH_RANGE = np.array([0.0, 0.004, 0.03, 0.03]) ** 2
 _ASPECT_S = 10.0  # A hull's width changes by about as much as its bearing, for this long.
 _CORRELATED_S = 0.5  # A tracker's errors last about this long.
+_FIRST_SCATTER = np.array([1.5, 3.5, 2.5, 2.5])  # times the least noise, until it is learned
 _NOISE_LEARNED_S = 3.0
 _LEAN_LEARNED_S = 1.5
 _LEAN_SIGMAS = 1.5  # from which it is a manoeuvre
@@ -118,6 +119,8 @@ class MotionFilters(Columns):
         """At the time last predicted. Levels that were not measured are NaN."""
         is_heard, takes_over = self._chosen(camera, time_s, levels, noise)
         noise = np.where(is_heard | takes_over, noise, 1)
+        is_new = takes_over & (self.source == _NO_SOURCE)
+        self.scatter = np.where(is_new, (_FIRST_SCATTER * noise) ** 2, self.scatter)
         variances = np.maximum(noise**2, self.scatter)
         surprises = self._surprises(levels, is_heard)
         expected = variances + np.einsum("nii->ni", self.covariance)[:, :LEVELS]

@@ -18,6 +18,7 @@ from seatrack_ros.world.snapshot import ContactReport, OwnReport, WorldState
 _STEEPEST_SLOPE = 20.0  # keeps a position under the camera finite
 _LEAST_GROWTH = 0.003  # a second; a collision within about five minutes
 _WORST_SPEED_ERROR = (2.0, 0.4)  # in m/s, or else as a share; past both it is not known
+_UNDER_WAY_SIGMAS = 1.5  # of speed; any less, and it might well be going the other way
 _WORST_COURSE_ERROR = math.radians(30)
 
 
@@ -124,16 +125,16 @@ def _motions(found: Estimates, viewpoint: Viewpoint) -> dict[str, Sequence[Any]]
     turn = as_matrices(place)
     covariance = turn @ found.rates_covariance @ turn.transpose(0, 2, 1)
     covariance += _along(relative * (found.range_error_m / found.range_m))
-    knows_relative = _is_known(relative, covariance)
+    knows_relative = _is_known(abs(relative), covariance)
     covariance += _along(1j * relative * viewpoint.heading_error)
     covariance += own.velocity_error_m_s**2 * np.eye(2)
     velocity = relative + (np.nan if own.velocity is None else own.velocity)
-    knows_speed = _is_known(velocity, covariance)
+    knows_speed = _is_known(np.maximum(abs(velocity), abs(relative)), covariance)
     heading = np.exp(1j * np.angle(velocity))
     course_error = np.arctan2(_error_along(1j * heading, covariance), abs(velocity))
     speed_error = _error_along(heading, covariance)
     knows_course = knows_speed & (course_error < _WORST_COURSE_ERROR)
-    knows_course &= 2 * speed_error < abs(velocity)
+    knows_course &= _UNDER_WAY_SIGMAS * speed_error < abs(velocity)
     columns: dict[str, Sequence[Any]] = {
         "relative_velocity": _listed(viewpoint.in_plan(relative), knows_relative),
         "velocity": _listed(viewpoint.in_plan(velocity), knows_speed),
@@ -173,9 +174,9 @@ def _world_states(
     return [None if row[0] is None else WorldState(*row) for row in columns]
 
 
-def _is_known(velocity: Array, covariance: Array) -> Array:
+def _is_known(speed: Array, covariance: Array) -> Array:
     error = np.sqrt(covariance[:, 0, 0] + covariance[:, 1, 1])
-    return error < np.maximum(_WORST_SPEED_ERROR[0], _WORST_SPEED_ERROR[1] * abs(velocity))
+    return error < np.maximum(_WORST_SPEED_ERROR[0], _WORST_SPEED_ERROR[1] * speed)
 
 
 def _along(errors: Array) -> Array:
