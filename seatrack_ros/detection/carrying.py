@@ -6,12 +6,13 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from seatrack_ros.core.boxes import Array, Boxes, around, centres, visible, window
+from seatrack_ros.core.boxes import Array, Boxes, around, centres, iou, visible, window
 from seatrack_ros.imaging.motion import moved
 from seatrack_ros.imaging.step import Step
 
 _MOST_MATCHED = 16  # boxes a frame; the rest go with the camera
 _LEAST_MATCHED_SCORE = 0.15
+_ON_TRACK_IOU = 0.4
 # These pixels are those of the halved picture in which a box is matched.
 _LONGEST_PX, _LEAST_THICK_PX = 40, 8
 _RIM_PX = 1  # A plain hull shows only by its outline.
@@ -78,11 +79,18 @@ def _peak(values: Array, index: int) -> float:
 
 
 class CarriedBoxes:
-    def __init__(self, boxes: Boxes, step: Step) -> None:
-        """`boxes` were found in `step`, and come by falling score."""
+    def __init__(self, boxes: Boxes, step: Step, tracks: Array | None = None) -> None:
+        """`boxes` were found in `step`, and come by falling score. One on a track counts more."""
         self.boxes = visible(boxes, step.grey.shape)
-        count = min(_MOST_MATCHED, int((self.boxes.scores > _LEAST_MATCHED_SCORE).sum()))
-        self._patches = [_Patch(step, box) for box in self.boxes.xywh[:count]]
+        matters = self.boxes.scores > _LEAST_MATCHED_SCORE
+        if tracks is not None and len(self.boxes):
+            on_track = iou(tracks, self.boxes.xywh) > _ON_TRACK_IOU
+            matters[on_track.argmax(axis=1)[on_track.any(axis=1)]] = True
+        matters &= matters.cumsum() <= _MOST_MATCHED
+        self._patches = [
+            _Patch(step, box) if matched else None
+            for box, matched in zip(self.boxes.xywh, matters, strict=True)
+        ]
 
     def advance(self, step: Step) -> Boxes:
         """To the next step. Returns the boxes that were lost on the way."""
@@ -94,11 +102,13 @@ class CarriedBoxes:
             sizes = sizes * math.hypot(*step.motion[0, :2])
         kept = np.ones(len(middles), bool)
         for index, patch in enumerate(self._patches):
+            if patch is None:
+                continue
             if (found := patch.found_near(step, middles[index])) is None:
                 kept[index] = False
             else:
                 middles[index] = found
-        self._patches = [patch for patch, keep in zip(self._patches, kept, strict=False) if keep]
+        self._patches = [patch for patch, keep in zip(self._patches, kept, strict=True) if keep]
         boxes = replace(self.boxes, xywh=around(middles, sizes))
         self.boxes = boxes[kept]
         return boxes[~kept]

@@ -73,7 +73,7 @@ class GuidedDetector:
             self._overview_scan = OverviewScan()
             return self._scouted(step, expected)
         period_s = 1 / self.settings.overview_hz
-        seen = self._overview_scan.look(self.overview, step, period_s, expected.newcomers)
+        seen = self._overview_scan.look(self.overview, step, period_s, expected)
         scouted = self._scouted(step, _left_to_the_scout(expected, seen.vessels))
         return merged(scouted, seen, self.overview.weights, step.grey.shape)
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from seatrack_ros.core.boxes import Array, Boxes, iou, visible
+from seatrack_ros.core.detections import Expected
 from seatrack_ros.detection.carrying import CarriedBoxes
 from seatrack_ros.detection.overview import Glance, Overview
 from seatrack_ros.detection.overview_layout import SKY, WATER
@@ -75,10 +76,9 @@ class OverviewScan:
         self._looks = 0
         self._is_behind = False
 
-    def look(self, overview: Overview, step: Step, period_s: float, newcomers: Array) -> Survey:
-        """`newcomers` are plain targets that were first seen in the last frame."""
+    def look(self, overview: Overview, step: Step, period_s: float, expected: Expected) -> Survey:
         if self._last is None:
-            return self._take(survey(overview, step), step)
+            return self._take(survey(overview, step), step, expected)
         self._since_s += step.elapsed_s
         last, carried = self._last
         lost = carried.advance(step)
@@ -87,7 +87,8 @@ class OverviewScan:
             last = replace(last, back=back if last.back is None else last.back @ back)
         waited = (self._since_s + step.elapsed_s / 2) / period_s
         # Until it has looked at a new target, its silence counts against that target.
-        self._is_behind |= not (iou(newcomers, carried.boxes.xywh) > _SAME_IOU).any(axis=1).all()
+        known = (iou(expected.newcomers, carried.boxes.xywh) > _SAME_IOU).any(axis=1)
+        self._is_behind |= not known.all()
         if self._is_behind and self._looks + waited >= _LOOKS_BEFORE_A_HURRIED:
             waited = _COARSE_LOOKS_A_FINE
         if waited < (0.5 if np.any(lost.scores > _SURE_SCORE) else 1):
@@ -97,15 +98,15 @@ class OverviewScan:
         if self._looks >= _COARSE_LOOKS_A_FINE:
             self._looks = 0
             self._is_behind = False
-            return self._take(survey(overview, step), step)
+            return self._take(survey(overview, step), step, expected)
         coarse = survey(overview, step, finely=False)
         if coarse.land.shape == last.land.shape:
-            return self._take(coarse, step)
+            return self._take(coarse, step, expected)
         both = _near_and_far(coarse.vessels, carried.boxes, step)
-        return self._take(replace(last, vessels=both), step)
+        return self._take(replace(last, vessels=both), step, expected)
 
-    def _take(self, taken: Survey, step: Step) -> Survey:
-        self._last = taken, CarriedBoxes(taken.vessels, step)
+    def _take(self, taken: Survey, step: Step, expected: Expected) -> Survey:
+        self._last = taken, CarriedBoxes(taken.vessels, step, expected.xywh)
         self._since_s = 0.0
         return replace(taken, vessels=self._last[1].boxes)
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pictures import BOAT, best_overlap, sea8, texture
 
 from seatrack_ros.core.boxes import KINDS, Boxes, iou
-from seatrack_ros.core.detections import Detections
+from seatrack_ros.core.detections import Detections, Expected
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.detection.carrying import CarriedBoxes
 from seatrack_ros.detection.guided import OVERVIEW_FILE, QUICK_OVERVIEW_FILE, load_overview
@@ -105,7 +105,7 @@ def test_in_a_stream_it_looks_at_its_own_rate_and_answers_for_every_frame(overvi
     monkeypatch.setattr(overview, "glance", lambda *given: looks.append(1) or glance(*given))
     for frame in range(50):
         boat = BOAT * (0.3, 1, 2, 2) + (2 * frame, 0, 0, 0)
-        seen = scan.look(overview, step_of(sea8(boat, seed=frame)), 0.2, np.zeros((0, 4)))
+        seen = scan.look(overview, step_of(sea8(boat, seed=frame)), 0.2, Expected())
         assert best_overlap(seen.vessels, boat) > 0.6
     assert len(looks) == 10
 
