@@ -117,9 +117,7 @@ def test_any_frame_and_any_pan(overview, rows, columns, pan_px):
     for frame in range(4):
         grey = cv2.resize(sea8(BOAT, BOAT * (0, 1, 3, 3)), (columns, rows))
         grey = texture(0, grey.shape) if frame == 3 else grey
-        seen = scan.look(
-            overview, replace(step_of(grey, 0.1), motion=motion), 0.2, np.zeros((0, 4))
-        )
+        seen = scan.look(overview, replace(step_of(grey, 0.1), motion=motion), 0.2, Expected())
         found = merged(Detections(), seen, overview.weights, grey.shape).boxes
         assert np.isfinite(found.scores).all() and (found.xywh >= 0).all()
         assert (found.xywh[:, :2] + found.xywh[:, 2:] < (columns + 0.01, rows + 0.01)).all()
