@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from seatrack_ros.core.boxes import Array, Boxes, clipped, iou
+from seatrack_ros.core.boxes import Array, Boxes, centres, clipped, iou
 from seatrack_ros.core.tracks import Sighting
 from seatrack_ros.following.correlation import CorrelationFollower, Design
 from seatrack_ros.following.entering import Entering, cut_sides
+from seatrack_ros.following.sampling import resampled
 
 VesselFinder = Callable[[Array, Array], Boxes]  # from a grey frame and a box, the vessels near it
 
@@ -21,6 +22,9 @@ _LEAST_SCORE = 0.4  # The outline of a fainter vessel is worse than the filter's
 _ENTERING_SCORE = 0.55  # A ship that the edge cuts is often boxed only in part.
 _SLACK = 0.09  # of the box: the detector's sides jitter this much, and the filter's do not
 _HABIT = 0.6  # how much of the first difference from the detector is taste, and not its error
+# A box that holds what it held when it was right is still right, whatever a detector says.
+_UNCHANGED = 0.7  # correlation
+_LIKENESS_PX, _LIKENESS_CONTEXT = 24, 1.2  # a side of the patch; of the box, to hold its outline
 _INWARDS = np.array([1, 1, -1, -1])
 _RESTART_IOU = 0.8  # Below it, the filter holds too little of the subject, or too much else.
 
@@ -38,6 +42,7 @@ class ReboxingFollower:
         self._habit: Array | None = None  # from the detector's sides to those of the given box
         self._detected = Boxes.of()
         self._frames = self._next_look = 0
+        self._approved = _likeness(grey, box)  # when the box was last known to be right
         self._reboxed(grey, box)
 
     def inform(self, motion: Array | None, detected: Boxes) -> None:
@@ -64,13 +69,17 @@ class ReboxingFollower:
 
     def _restart(self, grey: Array, box: Array) -> None:
         self._filter.start(grey, box)
-        self._offsets = np.zeros(4)
+        self._offsets: Array = np.zeros(4)
 
     def _reboxed(self, grey: Array, box: Array) -> Array:
         unknown = self._habit is None and not self._entering.goes_on
         self._next_look = self._frames + (_UNKNOWN_EVERY if unknown else _LOOK_EVERY)
         shown = clipped(box, grey.shape)
         if shown[2:].min() < 1:
+            return box
+        likeness = _likeness(grey, shown)
+        settled = self._habit is not None and not self._entering.goes_on
+        if settled and likeness @ self._approved > _UNCHANGED:
             return box
         # A look of its own is the better: a track's box lags, and may hold only part of a ship.
         found = _likeliest(self._find_vessels(grey, shown), shown) if self._find_vessels else None
@@ -88,12 +97,21 @@ class ReboxingFollower:
             return box
         errors = _offsets(shown, _with_offsets(vessel, self._habit))
         errors -= errors.clip(-_SLACK, _SLACK)
+        if not errors.any():
+            self._approved = likeness
         if np.abs(errors).max() > _SLACK:
             self._next_look = self._frames + _CHANGING_EVERY
         mended = _sides(_with_offsets(shown, score * errors))
         cut = cut_sides(vessel, grey.shape)
         self._entering.end(~cut & (errors * _INWARDS > 0))
         return _box(np.where(cut & cut_sides(box, grey.shape), _sides(box), mended))
+
+
+def _likeness(grey: Array, box: Array) -> Array:
+    """The box's detail as a unit vector. Each row's mean is left out, as that is sea or sky."""
+    patch = resampled(grey, centres(box), box[2:] * _LIKENESS_CONTEXT, 0.0, _LIKENESS_PX)
+    detail = (patch - patch.mean(axis=1, keepdims=True)).ravel()
+    return detail / (np.linalg.norm(detail) + 1e-6)
 
 
 def _likeliest(found: Boxes, box: Array) -> Boxes:

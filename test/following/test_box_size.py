@@ -1,5 +1,7 @@
 """The default follower's box keeps to a subject that grows, enters, rolls or turns."""
 
+import json
+
 import cv2
 import numpy as np
 import pytest
@@ -147,6 +149,19 @@ def test_the_room_left_around_a_vessel_is_kept():
     assert box == pytest.approx(roomy, abs=1.5)
 
 
+def test_a_detector_that_takes_in_a_wake_leaves_an_unchanged_subject_alone():
+    picture, box = scene((160, 160), (72, 24))
+    widths = iter([72, *[110] * 30])
+
+    def find_vessels(grey, near):
+        return Boxes.of([*box[:2], next(widths), box[3]], scores=0.9)
+
+    follower = new_follower(band_settings("ir"), find_vessels)
+    follower.start(picture, box)
+    last = [follower.update(scene((160, 160), (72, 24), k)[0]).box for k in range(30)][-1]
+    assert last == pytest.approx(box, abs=1.5)
+
+
 def test_two_runs_give_the_same_boxes():
     first, second = (followed(turning_boat(), {}) for _ in range(2))
     assert (first[0].tolist(), first[1].tolist()) == (second[0].tolist(), second[1].tolist())
@@ -165,3 +180,30 @@ def test_any_box_on_any_frames_stays_finite():
         for k in range(1, 14):
             box = follower.update(np.roll(picture, k * step, axis=(0, 1)) * (k != 9)).box
             assert box is None or (np.isfinite(box).all() and box[2:].min() > 0)
+
+
+def saved(frames, folder):
+    (folder / "img").mkdir(parents=True)
+    for number, (picture, _) in enumerate(frames, 1):
+        cv2.imwrite(str(folder / f"img/{number:04}.pgm"), picture)
+    rows = [[number, 1, *box, 1, 1, 1] for number, (_, box) in enumerate(frames, 1)]
+    np.savetxt(folder / "gt.txt", rows, "%g", ",")
+    return folder
+
+
+def test_track_follows_a_thin_hull_from_a_first_box(seatrack, tmp_path):
+    frames = [scene((270 + k, 140), (500, 10), k, (256, 640)) for k in range(60)]
+    source, out = saved(frames, tmp_path / "hull"), tmp_path / "out.txt"
+    seatrack("track", source, "--band", "ir", "--init", "20,135,500,10", "--out", out)
+    assert np.loadtxt(out, delimiter=",")[-1, 2:6] == pytest.approx(frames[-1][1], rel=0.1)
+
+
+def test_evaluate_reboxes_with_restarts_too(seatrack, tmp_path):
+    source, accuracies = saved(turning_boat(), tmp_path / "boat"), []
+    for hz in (4, 0):
+        out = tmp_path / str(hz)
+        options = "--band", "ir", "--follower", "filter", "--set", f"guided.overview_hz={hz}"
+        seatrack("evaluate", source, *options, "--out", out)
+        (run,) = json.loads((out / "scores.json").read_text())["methods"].values()
+        accuracies.append(run["accuracy"])
+    assert accuracies[0] > accuracies[1] + 0.03
