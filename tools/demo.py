@@ -22,14 +22,14 @@ OUT, SEED, FRAMES, FPS = Path("out/demo"), 2, 150, 10
 
 def crossing_scene() -> Scene:
     """Among other traffic, a trawler that will pass 10 m off."""
-    scene = replace(sea_scene(SEED, targets=4), fps=FPS)
+    scene = replace(sea_scene(SEED, targets=2), fps=FPS)
     return with_encounter(scene, "crossing", miss_m=10, hull="trawler")
 
 
 def run_nodes(bag: Path, out: Path) -> list[str]:
     """Play a paired bag through both trackers and fusion; reports go to out/ir, vis and fused.
 
-    Gives the alarms that fusion logged.
+    Gives the alarms for contacts that fusion logged.
     """
     rig = bag / "rig.yaml"
     nodes = [
@@ -52,7 +52,7 @@ def run_nodes(bag: Path, out: Path) -> list[str]:
     finally:
         for node in nodes:
             node.stop()
-    return re.findall(r"\w+ alarm: .*", fusion.log)
+    return re.findall(r"(?:cpa|guard) alarm: [^;\n]*", fusion.log)
 
 
 def main() -> None:

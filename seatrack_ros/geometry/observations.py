@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seatrack_ros.core.boxes import NO_ID, NO_KIND, Array, Boxes, centres
+from seatrack_ros.core.boxes import NO_ID, NO_KIND, Array, Boxes, centres, share_inside
 from seatrack_ros.core.columns import Columns
 from seatrack_ros.geometry.horizon import Depressions, HorizonLine, SeaLevel
 from seatrack_ros.geometry.rig import Rig
@@ -25,6 +25,7 @@ _SAIL_CLEARANCE = 0.6
 _REFLECTION = (0.3, 6.0)
 _HULL_DEPTH = 0.3  # one sigma of how far its middle lies beyond its near side, in widths
 _CUT_OFF_PX = 2.0  # A side this near the picture's edge may not be the target's own.
+_OVERLAP = 0.1  # of its area
 _HIDDEN_FOOT_PX = 1.0
 # In a slight roll, a raked bow and a hull's own depth hide its slant. Past these, they do not.
 _SLANT_SHOWS = np.radians([10, 15])
@@ -42,6 +43,7 @@ class Observations(Columns):
     angles: Array  # bearing and elevation of the middle
     size: Array  # width and height
     cut: Array  # whether the picture's edge cuts its width, and its height
+    is_overlapped: Array  # by another box, with which it may be trading parts
     range_m: Array  # over the water from the camera; NaN where it cannot be told
     range_error_m: Array
     at_most: Array  # Its waterline is hidden, so it is that near or nearer.
@@ -61,6 +63,7 @@ class Observations(Columns):
             angles=np.zeros((*shape, 2)),
             size=np.zeros((*shape, 2)),
             cut=np.zeros((*shape, 2), bool),
+            is_overlapped=np.zeros(shape, bool),
             range_m=np.full(shape, np.nan),
             range_error_m=np.full(shape, np.nan),
             at_most=np.zeros(shape, bool),
@@ -106,6 +109,7 @@ def observe(
         angles=angles_of(middles @ view.rotation.T),
         size=sizes,
         cut=is_cut[:, [LEFT, TOP]] | is_cut[:, [RIGHT, FOOT]],
+        is_overlapped=(share_inside(boxes.xywh, boxes.xywh) > _OVERLAP).sum(axis=1) > 1,
         range_m=ranges[0],
         range_error_m=ranges[1],
         at_most=foot_is_hidden & np.isfinite(ranges[0]),

@@ -10,6 +10,7 @@ from seatrack_ros.core.boxes import NO_KIND, Array
 from seatrack_ros.core.columns import Columns
 from seatrack_ros.geometry.observations import Observations
 from seatrack_ros.geometry.sea import wrapped
+from seatrack_ros.world.growth import SIZES_KEPT
 from seatrack_ros.world.motion_filter import BEARING, HEIGHT, LOG_RANGE, WIDTH, MotionFilters
 
 LIVE_S = 0.6  # A camera sees a contact if it reported it this recently.
@@ -25,6 +26,7 @@ _RANGED_LEARNED_S = 2.0
 _MIDDLE_JITTER = (0.5, 0.015)
 _SIZE_JITTER = (0.5, 0.015)
 _FOOT_JITTER = (0.5, 0.01)
+_OVERLAPPED = 2.0  # times all of these, while boxes overlap
 _HEAVE = 0.01  # of the camera's height, that a range jitters by even on a calm sea
 _CUT_MIDDLE = 0.5  # in widths: where the middle may be, of a box that the picture's side cuts
 _THINNEST = 1e-6  # radians; keeps a log finite
@@ -52,6 +54,7 @@ class Contacts(Columns):
     range_bias: Array  # one sigma of the slow error of its range, as a share
     kept_s: Array  # how long it may go unseen, where that is longer than usual
     filters: MotionFilters
+    log_sizes: Array  # newest first; NaN while it was unseen or cut off
     trail: Array  # newest first, as complex numbers; NaN where there is none
 
     @classmethod
@@ -69,6 +72,7 @@ class Contacts(Columns):
             range_bias=np.zeros(count),
             kept_s=np.zeros(count),
             filters=MotionFilters.started(views.time_s.max(initial=0), views.range_m),
+            log_sizes=np.full((count, SIZES_KEPT), np.nan),
             trail=np.full((count, TRAIL_POINTS), np.nan, complex),
         )
 
@@ -99,6 +103,15 @@ class Contacts(Columns):
         change = is_ranged.any(axis=1) - self.ranged_share[rows]
         self.ranged_share[rows] += change * elapsed_s[:, 0] / _RANGED_LEARNED_S
         self._filter(rows, camera, views, is_steady)
+
+    def note_sizes(self, time_s: float) -> None:
+        """In the camera that the filter follows, as bands see different sizes."""
+        rows, cameras = np.arange(len(self)), self.filters.source[:, WIDTH]
+        is_whole = (self.is_live(time_s) & ~self.views.cut_off)[rows, cameras]
+        sizes = np.log(self.views.size[rows, cameras] + _THINNEST).mean(axis=1)
+        self.log_sizes = np.column_stack(
+            [np.where(is_whole, sizes, np.nan), self.log_sizes[:, :-1]]
+        )
 
     def turn(self, angle: float) -> None:
         """Count bearings from another direction. The old ones' rates are of no more use."""
@@ -197,4 +210,5 @@ def _measured(views: Observations, filters: MotionFilters) -> tuple[Array, Array
     noise[:, LOG_RANGE] = np.hypot(foot, _HEAVE)
     noise[:, WIDTH] = jitter(_SIZE_JITTER, width) / width
     noise[:, HEIGHT] = jitter(_SIZE_JITTER, height) / height
+    noise[views.is_overlapped] *= _OVERLAPPED
     return levels, noise

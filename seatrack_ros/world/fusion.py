@@ -170,6 +170,7 @@ class Fusion:
         contacts = self._list.contacts
         viewpoint = self._viewpoint()
         self._follow_own_ship(viewpoint.own)
+        contacts.note_sizes(time_s)
         found = self._estimates(contacts)
         self.ais.check(found, contacts.is_live(time_s), viewpoint)
         self.ais.sharpen(found, viewpoint)

@@ -32,11 +32,12 @@ _SHIFT_ERROR = 0.4  # of a change of own velocity, which is heard of a little la
 _YAWING = 0.02**2  # (rad/s)^2 a second, that own ship adds where nothing measures its turns
 # The variance by which each level drifts by itself in a second. A box takes in more or less of a
 # hull as it nears, so its size counts for little where the waterline gives a range.
-_DRIFTS = np.array([0.0, 0.004, 0.016, 0.016]) ** 2
-_DRIFTS_WITH_RANGE = np.array([0.0, 0.004, 0.03, 0.03]) ** 2
+_DRIFTS = np.array([0, 0, 0.016, 0.016]) ** 2
+_DRIFTS_WITH_RANGE = np.array([0, 0, 0.03, 0.03]) ** 2
+_FOOT_DRIFT = 0.3  # of a range's noise, in a second: a pixel counts for more near the horizon
 _ASPECT_S = 10.0  # A hull's width changes by about as much as its bearing, for this long.
 _CORRELATED_S = 0.5  # A tracker's errors last about this long.
-_FIRST_SCATTER = np.array([1.5, 3.5, 2.5, 2.5])  # times the least noise, until it is learned
+_FIRST_SCATTER = np.array([1.5, 2.5, 2.5, 2.5])  # times the least noise, until it is learned
 _NOISE_LEARNED_S = 3.0
 _LEAN_LEARNED_S = 1.5
 _LEAN_SIGMAS = 1.5  # from which it is a manoeuvre
@@ -178,7 +179,9 @@ class MotionFilters(Columns):
             reach[:, RATES] = share * np.eye(2)
             wander += (reach * (density * span_s)[:, None]) @ reach.transpose(0, 2, 1)
         is_ranged = self.time_s - self.fed_s[:, LOG_RANGE] < _SOURCE_LASTS_S
-        drifts = np.where(is_ranged[:, None], _DRIFTS_WITH_RANGE, _DRIFTS) * span_s
+        drifts = np.where(is_ranged[:, None], _DRIFTS_WITH_RANGE, _DRIFTS)
+        drifts[:, LOG_RANGE] = (_FOOT_DRIFT * self.source_noise[:, LOG_RANGE]) ** 2
+        drifts *= span_s
         drifts[:, WIDTH] += self.state[:, TURNING] ** 2 * _ASPECT_S * span_s[:, 0]
         wander[:, range(LEVELS), range(LEVELS)] += drifts
         return wander

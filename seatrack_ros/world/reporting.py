@@ -12,11 +12,11 @@ from seatrack_ros.geometry.navigation import Level, OwnShip, Reference
 from seatrack_ros.geometry.sea import Range, direction
 from seatrack_ros.world.contacts import LIVE_S, Contacts, over_water
 from seatrack_ros.world.estimates import Estimates
+from seatrack_ros.world.growth import is_growing
 from seatrack_ros.world.motion_filter import as_matrices, as_vectors
 from seatrack_ros.world.snapshot import ContactReport, OwnReport, WorldState
 
 _STEEPEST_SLOPE = 20.0  # keeps a position under the camera finite
-_LEAST_GROWTH = 0.003  # a second; a collision within about five minutes
 _WORST_SPEED_ERROR = (2.0, 0.4)  # in m/s, or else as a share; past both it is not known
 _UNDER_WAY_SIGMAS = 1.5  # of speed; any less, and it might well be going the other way
 _WORST_COURSE_ERROR = math.radians(30)
@@ -67,7 +67,7 @@ def contact_reports(
     is_live = contacts.is_live(viewpoint.time_s)
     has_heading = level.reference is Reference.NORTH
     turning_deg_s = np.degrees(found.rates.imag)
-    grows = found.is_closing & (found.rates.real < -_LEAST_GROWTH)
+    grows = is_growing(contacts.log_sizes)
     ranges = zip(_listed(found.range_m), found.range_error_m.tolist(), found.at_most, strict=True)
     columns: dict[str, Sequence[Any]] = {
         "identity": contacts.identity.tolist(),

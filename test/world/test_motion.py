@@ -109,7 +109,7 @@ def test_limits_and_zones_are_settings():
     wide = fusion(**UNDER_WAY, guard_zones=[{"range_m": 600, "from_deg": 20, "to_deg": 40}])
     wide.settings = changed(wide.settings, {"alarms.cpa_m": 300})
     story = list(voyage(500 + 150j, -6, fused=wide))
-    assert alarmed(story)[0] < 10
+    assert alarmed(story) and not alarmed(voyage(500 + 150j, -6))
     assert alarmed(story, "guard")[0] == pytest.approx(14, abs=1.5)  # its bow bears 20° at 13 s
 
 
@@ -155,7 +155,7 @@ def test_the_filter_agrees_with_stone_soups_cartesian_one(monkeypatch):
     from stonesoup.types.state import GaussianState
     from stonesoup.updater.kalman import ExtendedKalmanUpdater
 
-    monkeypatch.setattr(motion_filter, "_DRIFTS_WITH_RANGE", np.zeros(4))  # Theirs has none.
+    monkeypatch.setattr(motion_filter, "_FOOT_DRIFT", 0)  # Theirs has none.
     rng, noise = np.random.default_rng(0), np.array([0.002, 0.02])
     motion = linear.CombinedLinearGaussianTransitionModel([linear.ConstantVelocity(0.01)] * 2)
     ours = MotionFilters.started(0, np.array([400.0]))
