@@ -20,7 +20,11 @@ _MOST_SMEAR_DOUBT = 3.0  # times the usual; a fast zoom moves a subject too, and
 _TREND_GAIN = 0.5  # A zoom or an approach most often goes on.
 # A slow change shows only against an older patch, but the subject's look changes too.
 _OLDEST_FRAMES = 6
-_OLDEST_IF_CREEPING = 12  # frames, while a change is sure but too small to take
+_OLDEST_IF_CREEPING = 8  # frames, while a change is sure but too small to take
+# A small subject swells and shrinks with its focus and its pose, and no outline checks that.
+_FLICKER = 0.25  # log scale; a zoom or an approach goes on beyond it
+_FLICKERS_BELOW_PX = 36  # mean side
+_SPELL_ENDS_FRAMES = 10  # with no growth
 _SMEARS_FROM = 0.3  # of the box's mean side, a frame; a smeared subject only looks larger
 
 _LINE = np.arange(_PATCH_PX, dtype=np.float32) - (_PATCH_PX - 1) / 2
@@ -37,6 +41,8 @@ class GrowthMeter:
         self._centre = centre
         self._speed = 0.0  # the highest since the key, in mean sides a frame
         self._trend = 0.0  # log scale a frame
+        self._spell = 0.0  # log scale, since the subject last kept its size
+        self._quiet_frames = 0
 
     def update(self, grey: Array, centre: Array, size: Array, angle: float) -> tuple[Array, float]:
         """The size and angle at which the subject looks as it did."""
@@ -54,14 +60,24 @@ class GrowthMeter:
         if creeping := 0 < abs(growth) < _LEAST_GROWTH:
             growth = 0.0
         turn = _beyond(change[1], _TURN_DOUBT * errors[1])
-        size = size * np.exp(growth - assumed)
+        undone = self._undone(growth, size)
+        size = size * np.exp(growth - assumed - undone)
         self._trend += _TREND_GAIN * (growth / _EVERY - self._trend)
         stale = self._age >= (_OLDEST_IF_CREEPING if creeping else _OLDEST_FRAMES)
-        if stale or growth or turn:
+        if stale or growth or turn or undone:
             self._key = _patch(grey, centre, size, angle + turn)
             self._age = 0
             self._speed = speed
         return size, angle + turn
+
+    def _undone(self, growth: float, size: Array) -> float:
+        """The growth to take back, when a spell of it has ended and was only a flicker."""
+        self._spell += growth
+        self._quiet_frames = 0 if growth else self._quiet_frames + _EVERY
+        if self._quiet_frames < _SPELL_ENDS_FRAMES:
+            return 0.0
+        spell, self._spell = self._spell, 0.0
+        return spell if abs(spell) < _FLICKER and size.prod() < _FLICKERS_BELOW_PX**2 else 0.0
 
 
 def _patch(grey: Array, centre: Array, size: Array, angle: float) -> Array:

@@ -32,6 +32,8 @@ _RESTART_IOU = 0.8  # Below it, the filter holds too little of the subject, or t
 class ReboxingFollower:
     """The box is kept as offsets from the filter's, so that mending it costs no learned look."""
 
+    _offsets: Array  # from the sides of the filter's box, as shares of its size
+
     def __init__(self, design: Design, find_vessels: VesselFinder | None = None) -> None:
         self._filter = CorrelationFollower(design)
         self._find_vessels = find_vessels
@@ -69,7 +71,7 @@ class ReboxingFollower:
 
     def _restart(self, grey: Array, box: Array) -> None:
         self._filter.start(grey, box)
-        self._offsets: Array = np.zeros(4)
+        self._offsets = np.zeros(4)
 
     def _reboxed(self, grey: Array, box: Array) -> Array:
         unknown = self._habit is None and not self._entering.goes_on
