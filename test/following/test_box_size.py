@@ -42,7 +42,7 @@ def followed(frames, values=NO_DETECTOR, motion=None):
 
 
 @pytest.mark.parametrize(
-    ("width", "rate", "count"), [(24, 1.04, 45), (200, 0.96, 45), (27, 1.004, 120)]
+    ("width", "rate", "count"), [(24, 1.04, 45), (200, 0.96, 45), (45, 1.004, 120)]
 )
 def test_a_zoom_is_followed_fast_or_slow(width, rate, count):
     sizes = [np.array([width, width / 3]) * rate**k for k in range(count)]
