@@ -62,6 +62,7 @@ class OwnShip:
     world_frame: str = ""
     world_position: complex = 0j  # y + ix
     to_world: complex = 1 + 0j  # turns a level vector into y + ix
+    is_ashore: bool = False
 
 
 class Navigation:
@@ -100,7 +101,9 @@ class Navigation:
     def own_ship(self, time_s: float, level: Level, antenna: Array) -> OwnShip:
         if shore := self._rig.shore:
             site = Place(shore.latitude_deg, shore.longitude_deg)
-            return OwnShip(site, velocity=0j, speed_m_s=0.0, world_frame=WORLD_FRAME)
+            return OwnShip(
+                site, velocity=0j, speed_m_s=0.0, world_frame=WORLD_FRAME, is_ashore=True
+            )
         has_heading = level.reference is Reference.NORTH
         fixes = self._fixes
         place = None

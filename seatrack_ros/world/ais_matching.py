@@ -33,7 +33,8 @@ _RANGE_ERROR = 0.1  # as a log, besides the stated errors
 _ANY_RANGE = 1.2  # one sigma of a contact's log range, for one with no AIS
 _ANY_SPEED_M_S = 5.0  # the same for its velocity
 _STILL = 0.7  # the share of those that lie still
-_TURNING_ERROR = np.radians(0.15)  # a second
+_TURNING_ERROR = np.radians(0.03)  # a second
+_COMPASS_WANDER = np.radians(0.15)  # the same afloat, where the heading's error keeps changing
 _MISLED = 0.03  # how often one clue is simply wrong
 _SMOOTHING_S = 1.0
 _LAG = 2.0  # how far smoothed log odds may stay above the latest
@@ -223,16 +224,18 @@ def _other_clues(found: Estimates, vessels: Vessels, own: OwnShip) -> Array:
     misfit = np.log(span_m / np.clip(span_m, least_m, most_m))
     odds *= _MISLED + np.exp(-((misfit / _SIZE_ERROR) ** 2) / 2)
 
-    return odds if own.velocity is None else odds * _turning_clue(found, vessels, own.velocity)
+    return odds * _turning_clue(found, vessels, own)
 
 
-def _turning_clue(found: Estimates, vessels: Vessels, own_velocity: complex) -> Array:
+def _turning_clue(found: Estimates, vessels: Vessels, own: OwnShip) -> Array:
     """Most that has no AIS lies still, so a bearing that moves as a vessel's does says much."""
+    own_velocity = math.nan if own.velocity is None else own.velocity
     range_m = abs(vessels.offset)
-    rates = (vessels.velocity - own_velocity) / vessels.offset
+    rates = (vessels.velocity - own_velocity) * (1 / vessels.offset)
     told = np.hypot(vessels.velocity_error_m_s, abs(rates) * vessels.error_m) / range_m
     turning = found.rates.imag[:, None]
-    measured = np.hypot(np.sqrt(found.rates_covariance[:, 1, 1:]), _TURNING_ERROR)
+    least = _TURNING_ERROR if own.is_ashore else _COMPASS_WANDER
+    measured = np.hypot(np.sqrt(found.rates_covariance[:, 1, 1:]), least)
     dark_m = found.range_m[:, None]
     dark_m = np.where(dark_m > 0, dark_m, np.minimum(range_m, _SEEN_TO_M))
     if_still = _normal(turning, np.hypot(measured, abs(own_velocity) / dark_m))
