@@ -20,6 +20,7 @@ NAMES = [
     "rig",
     "encounters",
     "ais",
+    "crowd",
     "speed",
     "live",
     "memory",

@@ -1,7 +1,6 @@
-"""Closest approach and alarms in synthetic encounters, and fusion's speed in a crowd."""
+"""Closest approach and alarms in synthetic encounters."""
 
 import cmath
-import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -133,28 +132,6 @@ def alarm_rows(first_seed: int, count: int) -> Iterator[list]:
         yield [name, count, alarmed, in_time, count - held]
 
 
-def crowd(index: int) -> Boxes:
-    columns, rows = np.mgrid[30:970:40, 430:780:75].reshape(2, -1)[:, :120]
-    corners = np.column_stack([columns + 0.02 * index, rows])
-    return Boxes.of(np.hstack([corners, np.tile([16, 8], (120, 1))]), np.arange(120), 0.9)
-
-
-def crowd_rig(apart_deg: float) -> dict:
-    lens = {"fov_deg": 53, "width": 1000, "height": 800}
-    cameras = {f"cam{k}": lens | {"yaw_deg": k * apart_deg} for k in range(4)}
-    return {"height_m": 10, "sway_deg": 0, "cameras": cameras}
-
-
-def crowd_ms(apart_deg: float) -> float:
-    fusion = Fusion(RigState(parse_rig(crowd_rig(apart_deg))), FusionSettings())
-    frames = [crowd(index) for index in range(100)]
-    start_s = time.process_time()
-    for index, boxes in enumerate(frames):
-        for camera in fusion.watches:
-            fusion.update(camera, 1 + index / 25, index / 25, boxes)
-    return 1000 * (time.process_time() - start_s) / 400
-
-
 def run(_: Context) -> None:
     tallies = {name: MotionScores() for name in (*ENCOUNTERS, "all")}
     for seed in range(FIRST_SEED, FIRST_SEED + 24):
@@ -165,5 +142,3 @@ def run(_: Context) -> None:
     table("Encounters from pictures", ["Figure", *tallies], rows)
     header = ["Passes", "Encounters", "Alarmed", "In time", "Cleared early"]
     table("Alarms, from noisy boxes", header, alarm_rows(FIRST_SEED, 50))
-    rows = [["All look one way", crowd_ms(0)], ["Each its own way", crowd_ms(90)]]
-    table("Four cameras of 120 targets", ["Cameras", "ms a message, in the core"], rows)

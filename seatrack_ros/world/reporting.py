@@ -140,7 +140,7 @@ def _motions(found: Estimates, viewpoint: Viewpoint) -> dict[str, Sequence[Any]]
         "velocity": _listed(viewpoint.in_plan(velocity), knows_speed),
         "speed_m_s": _listed(abs(velocity), knows_speed),
         "speed_error_m_s": _listed(speed_error, knows_speed),
-        "course_deg": _listed(viewpoint.degrees(np.angle(velocity)), knows_course),
+        "course_deg": _listed(viewpoint.degrees(np.angle(np.nan_to_num(velocity))), knows_course),
         "course_error_deg": _listed(np.degrees(course_error), knows_course),
     }
     if own.place and viewpoint.level.reference is Reference.NORTH:
