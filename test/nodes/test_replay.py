@@ -106,7 +106,8 @@ def test_a_looping_replay_outlives_killed_nodes_and_reuses_no_id(probe, start, b
         after = probe.until(lambda heard=heard: ids(heard))
         assert recipes[index][0] == "player" or not before & after
     with plotter:
-        assert float(pynmea2.parse(plotter.recv(99).decode(), check=True).distance) > 0
+        sentences = iter(lambda: pynmea2.parse(plotter.recv(99).decode(), check=True), None)
+        assert float(next(s for s in sentences if s.sentence_type == "TTM").distance) > 0
     assert np.diff([tick.clock.sec for tick in clock]).min() < 0
     assert "no detections from vis" in probe.until(lambda: probe.diagnosis("/fusion")["message"])
     values = {
