@@ -114,7 +114,9 @@ def vessel_finder(settings: Settings, loaded: Overview | None = None) -> VesselF
     if settings.follower.kind != "filter" or not settings.guided.overview_hz:
         return None
     overview = loaded or load_overview(settings.guided)
-    return overview and partial(vessels_near, overview, quarter_turns(settings.input.roll_deg))
+    if overview is None:
+        return None
+    return partial(vessels_near, overview, quarter_turns(settings.input.roll_deg))
 
 
 def new_method(
