@@ -17,7 +17,8 @@ from vision_msgs.msg import Detection2DArray, Detection3DArray
 from visualization_msgs.msg import Marker, MarkerArray
 
 from seatrack_ros.core.boxes import Boxes
-from seatrack_ros.nodes.base import LATCHED, messages
+from seatrack_ros.nodes.base import messages
+from seatrack_ros.nodes.rig_feed import SENT_ONCE
 from seatrack_ros.recordings.messages import read_detections, stamp_s
 from seatrack_ros.recordings.sources import open_source
 from tools.demo import run_nodes
@@ -90,7 +91,7 @@ def test_a_looping_replay_outlives_killed_nodes_and_reuses_no_id(probe, start, b
     clock, markers = probe.listen(Clock, "/clock"), probe.listen(MarkerArray, "/markers")
     details, frames = (
         probe.listen(DiagnosticArray, "/contact_details"),
-        probe.listen(TFMessage, "/tf_static", LATCHED),
+        probe.listen(TFMessage, "/tf_static", SENT_ONCE),
     )
 
     def ids(heard):
@@ -125,8 +126,9 @@ def test_a_looping_replay_outlives_killed_nodes_and_reuses_no_id(probe, start, b
     clear, *shapes = next(
         m for m in markers if any(shape.ns == "ranges" for shape in m.markers)
     ).markers
-    frame = frames[0].transforms[0].child_frame_id
-    assert (clear.action, rviz["Global Options"]["Fixed Frame"]) == (Marker.DELETEALL, frame)
+    frame = rviz["Global Options"]["Fixed Frame"]
+    children = {link.child_frame_id for message in frames for link in message.transforms}
+    assert (clear.action, children) == (Marker.DELETEALL, {frame, "ir_optical", "vis_optical"})
     assert all(shape.lifetime.sec and shape.header.frame_id == frame for shape in shapes)
     assert [d["Topic"]["Value"] for d in rviz["Displays"]] == [
         "/ir/debug_image",
