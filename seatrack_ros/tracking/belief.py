@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import expit
 
-from seatrack_ros.core.boxes import Array, Boxes, share_inside
+from seatrack_ros.core.boxes import Array, Boxes, areas, intersections, share_inside
 from seatrack_ros.settings import TrackingSettings
 from seatrack_ros.tracking.clues import NAMES
 from seatrack_ros.tracking.track import STEADY_HITS, Track, boxes_of
@@ -16,6 +16,7 @@ _CONFIRMS, _KEEPS = 0.65, 0.35  # apart, so that a track does not flicker
 _BEYOND_DOUBT = 0.92
 _HOPELESS = 0.02
 _NEWBORN_WAIT_S = 0.3
+_TWIN_SHARE = 0.4  # of the smaller of two boxes, as when one has the mast and one the hull
 _PART_SHARE = 0.7  # A box this far inside a believed track is a part of that ship.
 
 
@@ -34,11 +35,15 @@ class Belief:
             if track.confirmed and not track.unseen_s and self.keeps(track):
                 track.unbelieved_s = 0.0
 
-    def confirms(self, track: Track) -> bool:
-        """What could be a wave must outlast one, unless it is beyond doubt."""
+    def confirms(self, track: Track, others: list[Track]) -> bool:
+        """What could be a wave must outlast one, and what could be a second box on a known boat
+        must come clear of it, unless it is beyond doubt.
+        """
         is_no_wave = track.clues.is_tall or track.has_kind or track.is_under_way
         waited = is_no_wave or track.clues.seen_s >= self.settings.confirm_s
-        return self._reaches(track, _CONFIRMS if waited else _BEYOND_DOUBT)
+        if waited and self._reaches(track, _CONFIRMS) and not _lies_on_any(track, others):
+            return True
+        return self._reaches(track, _BEYOND_DOUBT)
 
     def keeps(self, track: Track) -> bool:
         """A known target needs less proof than a new one."""
@@ -66,3 +71,9 @@ class Belief:
 def _is_plain(track: Track) -> bool:
     """To the words too: a pier that they hide must not keep a boat before it from a track."""
     return track.clues.last.margin + min(track.words + track.taught, 0) > 0
+
+
+def _lies_on_any(track: Track, others: list[Track]) -> bool:
+    box, shown = boxes_of([track]), boxes_of(other for other in others if other.shown_now)
+    smaller = np.minimum(areas(box), areas(shown))
+    return bool((intersections(box, shown) > _TWIN_SHARE * smaller).any())

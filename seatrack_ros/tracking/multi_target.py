@@ -158,7 +158,7 @@ class MultiTargetTracker:
             if old := self.reidentifier.former_self(track, unseen, reach_px):
                 track.confirm(old.identity, old.trail)
                 (self._lost if old in self._lost else self.tracks).remove(old)
-            elif self.belief.confirms(track):
+            elif self.belief.confirms(track, self.tracks):
                 track.confirm(next(self._ids), track.trail)
 
     def _move_trails(self, move: Callable[[Array], Array]) -> None:

@@ -109,3 +109,12 @@ def test_a_damaged_track_model_is_refused_by_name(tmp_path, change):
     (path := tmp_path / MODEL_FILE).write_text(json.dumps(stored | change))
     with pytest.raises(InputError, match=MODEL_FILE):
         TrackModel.load(path)
+
+
+def test_a_doubtful_second_box_on_a_boat_is_no_second_track_until_it_comes_clear():
+    stream, counts = Stream(outside=True), []
+    for k in range(140):
+        mast = BOAT + (10 + max(k - 80, 0), -22, -22, 16)
+        boxes = Boxes.of([BOAT, mast], scores=[0.97, 0.7], kinds="sail")
+        counts.append(len(stream.see(sea8(seed=k), boxes[: 1 + (k > 5)]).tracks))
+    assert (counts[80], counts[-1]) == (1, 2)
