@@ -18,6 +18,7 @@ _UNSEEN = -3.5  # the log odds of a network that gave no box there
 # A box's size as the overview sees it. It is blind to the first, and the last is plain to it.
 _SPECK_PX, _SMALL_PX, _LARGE_PX = 5, 16, 80
 _SCOUTS_SAY_IN_SIDES = 0.1  # on a box that the overview sees well
+_SPEAKS_FOR_SCOUT = 0.5  # of the overview's score: the scout misses many a boat in a harbour
 _PART_SHARE, _LEAST_WHOLE = 0.75, 1.5  # The second is a ratio of areas.
 
 
@@ -26,19 +27,27 @@ class Evidence:
     boxes: Boxes
     base: Array  # log odds; a speck on open water keeps the scout's
     clues: Array  # box, clue
+    scouts_odds: Array
 
 
 def merged(
     scouted: Detections, survey: Survey, weights: Mapping[str, float], shape: tuple[int, ...]
 ) -> Detections:
     found = evidence(scouted.boxes, survey, shape)
-    scores = expit(found.base + found.clues @ [weights[name] for name in CLUES])
+    odds = found.base + found.clues @ [weights[name] for name in CLUES]
+    if survey.is_grey:
+        # The overview has seen little real thermal, where a boat may be a plain blob. So its
+        # silence does not count against the scout there; land and a ship around the box still do.
+        places = [weights[name] * (name in ("ashore", "part")) for name in CLUES]
+        odds = np.maximum(odds, found.scouts_odds + found.clues @ places)
+    scores = expit(odds)
     best = np.argsort(-scores, kind="stable")[:MAX_CANDIDATES]
     return replace(scouted, boxes=replace(found.boxes, scores=scores)[best], water=survey.water)
 
 
 def evidence(scouted: Boxes, survey: Survey, shape: tuple[int, ...]) -> Evidence:
     boxes, by_scout, by_overview = _paired(scouted, survey)
+    by_scout = np.maximum(by_scout, _SPEAKS_FOR_SCOUT * by_overview)
     size = np.log(_size_px(boxes.xywh, survey.scale))
     knots = np.log([_SPECK_PX, _SMALL_PX, _LARGE_PX])
     speck, small, large = (np.interp(size, knots, shares) for shares in np.eye(3))
@@ -54,8 +63,9 @@ def evidence(scouted: Boxes, survey: Survey, shape: tuple[int, ...]) -> Evidence
         "ashore": survey.ashore(boxes.xywh, shape) * (1 - by_overview),
         "part": _partness(boxes.xywh, by_overview),
     }
-    base = speck * logit(np.maximum(by_scout, by_overview * expit(_UNSEEN)).clip(1e-6, 1 - 1e-6))
-    return Evidence(boxes, base, np.column_stack([clues[name] for name in CLUES]))
+    scouts_odds = logit(by_scout.clip(1e-6, 1 - 1e-6))
+    table = np.column_stack([clues[name] for name in CLUES])
+    return Evidence(boxes, speck * scouts_odds, table, scouts_odds)
 
 
 def _size_px(xywh: Array, scale: float) -> Array:
@@ -77,7 +87,7 @@ def _paired(scouted: Boxes, survey: Survey) -> tuple[Boxes, Array, Array]:
     claims *= np.arange(len(seen))[:, None] == claims.argmax(axis=0)
     partner = (claims * scouted.scores).argmax(axis=1)
     by_scout = scouted.scores[partner] * claims.any(axis=1)
-    plainness = np.interp(_size_px(seen.xywh, survey.scale), [_SPECK_PX, 2 * _SMALL_PX], [0, 1])
+    plainness = np.interp(_size_px(seen.xywh, survey.scale), [_SPECK_PX, _SMALL_PX], [0, 1])
     scouts_say = by_scout * (1 - plainness * (1 - _SCOUTS_SAY_IN_SIDES))
     share = scouts_say / np.maximum(scouts_say + plainness * seen.scores, 1e-9)
     xywh = seen.xywh + share[:, None] * (scouted.xywh[partner] - seen.xywh)

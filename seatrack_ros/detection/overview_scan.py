@@ -36,6 +36,7 @@ class Survey:
     land: Array  # from 0 to 1, over the whole frame that it last looked at; hulls are land too
     water: Array
     back: Array | None = None  # 3x3, from this frame's pixels to that one's
+    is_grey: bool = False
 
     def ashore(self, xywh: Array, shape: tuple[int, ...]) -> Array:
         """From 0 to 1: how surely each box has land, and no water, at its foot and below."""
@@ -60,7 +61,9 @@ def survey(overview: Overview, step: Step, finely: bool = True) -> Survey:
         glances.append(_only_small(overview.glance(image, fine_px)))
     water, sky = expit(glances[-1].surfaces[[WATER, SKY]])
     scale = fine_px / side_px if has_fine_look else glances[0].scale
-    return Survey(vessels(glances), scale, (1 - water - sky).clip(0), water)
+    return Survey(
+        vessels(glances), scale, (1 - water - sky).clip(0), water, is_grey=image.ndim == 2
+    )
 
 
 def _only_small(glance: Glance) -> Glance:

@@ -24,7 +24,7 @@ def vessels(glances: Sequence[Glance]) -> Boxes:
         return Boxes.of()
     votes = (iou(xywh[best], xywh) > _VOTING_IOU) * scores**2
     kind_votes = votes @ np.vstack([glance.kind_shares for glance in glances])
-    shares = kind_votes / np.maximum(kind_votes.sum(axis=1, keepdims=True), 1e-12)
+    shares = kind_votes / votes.sum(axis=1, keepdims=True)
     kinds = np.where(shares.max(axis=1) < _LEAST_KIND_SHARE, -1, shares.argmax(axis=1))
     return Boxes.of(
         votes @ xywh / votes.sum(axis=1, keepdims=True),

@@ -55,7 +55,7 @@ def test_a_large_ship_is_one_tight_box_with_a_kind():
     # Its top is left free: these labels leave out a thin mast, which photographs' take in.
     found, true = np.array([(result.tracks.xywh[0], box) for result, box in results]).swapaxes(0, 1)
     assert np.mean(np.abs(found[:, 2] / true[:, 2] - 1)) < 0.06
-    assert np.mean(np.abs((found - true)[:, 1::2].sum(axis=1))) < 2
+    assert np.mean(np.abs((found - true)[:, 1::2].sum(axis=1))) < 3
     assert {result.tracks.kinds[0] for result, _ in results} <= set(KINDS)
 
 

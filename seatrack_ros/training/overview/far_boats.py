@@ -58,7 +58,7 @@ def _outlined(picture: TrainingPicture, stretch: float) -> Array | None:
     if patch.ndim != 3 or (mask == cv2.GC_PR_FGD).sum() < _CUT_PX:
         return None
     cv2.grabCut(patch, mask, None, None, None, 2, cv2.GC_INIT_WITH_MASK)
-    opacity = np.float32(mask[inside] == cv2.GC_PR_FGD)
+    opacity = (mask[inside] == cv2.GC_PR_FGD).astype(np.float32)
     x, y, width, height = cv2.boundingRect(opacity.astype(np.uint8))
     if not _FILLS[0] < opacity.mean() < _FILLS[1] or width * height < _FILLS[1] * opacity.size:
         return None

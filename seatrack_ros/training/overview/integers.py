@@ -5,14 +5,15 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
 import onnx
-from onnx import helper, numpy_helper
 
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.detection.overview import network_input
 from seatrack_ros.detection.overview_scan import COARSE_PX
 from seatrack_ros.detection.runtime import onnxruntime
+
+# In 8 bits, the first layers misread flat thermal pictures, and a box's sides would move in steps.
+_FLOAT_LAYERS = "/trunk/stem", "/trunk/blocks.0/", "head"
 
 
 class _Pictures:
@@ -32,10 +33,7 @@ def save_in_integers(source: Path, path: Path, images: Iterable[Array]) -> None:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         options.optimized_model_filepath = folded = f"{folder}/folded.onnx"
         onnxruntime.InferenceSession(source.read_bytes(), options, ["CPUExecutionProvider"])
-        model = onnx.load(folded)
-        _give_the_stem_four_channels(model.graph)
-        onnx.save(model, folded)
-        nodes = model.graph.node
+        nodes = onnx.load(folded).graph.node
         logging.disable(logging.WARNING)  # It advises the folding that was just done.
         try:
             quantization.quantize_static(
@@ -62,18 +60,5 @@ def save_in_integers(source: Path, path: Path, images: Iterable[Array]) -> None:
     onnx.save(model, path)
 
 
-def _give_the_stem_four_channels(graph: onnx.GraphProto) -> None:
-    """The runtime's quick kernel takes them in fours; this saves a tenth of the time."""
-    index, stem = next((k, node) for k, node in enumerate(graph.node) if node.op_type == "Conv")
-    kernel = next(tensor for tensor in graph.initializer if tensor.name == stem.input[1])
-    widened = np.pad(numpy_helper.to_array(kernel), [(0, 0), (0, 1), (0, 0), (0, 0)])
-    kernel.CopyFrom(numpy_helper.from_array(widened, kernel.name))
-    graph.initializer.append(numpy_helper.from_array(np.array([0, 0, 0, 0, 0, 1, 0, 0]), "pads"))
-    padding = helper.make_node("Pad", [stem.input[0], "pads"], ["padded"], "pad")
-    stem.input[0] = "padded"
-    graph.node.insert(index, padding)
-
-
 def _stays_float(node: onnx.NodeProto) -> bool:
-    """In 8 bits, a box's sides would move in steps of several percent."""
-    return "head" in node.name or node.op_type in ("Sub", "Div", "Pad")
+    return node.op_type in ("Sub", "Div") or any(part in node.name for part in _FLOAT_LAYERS)
