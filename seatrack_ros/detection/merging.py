@@ -61,7 +61,7 @@ def evidence(scouted: Boxes, survey: Survey, shape: tuple[int, ...]) -> Evidence
         "large": large,
         # A hull is no water either, so the overview's own boxes are not held to that.
         "ashore": survey.ashore(boxes.xywh, shape) * (1 - by_overview),
-        "part": _partness(boxes.xywh, by_overview),
+        "part": _partness(boxes.xywh, by_overview * (size > np.log(_SMALL_PX))),
     }
     scouts_odds = logit(by_scout.clip(1e-6, 1 - 1e-6))
     table = np.column_stack([clues[name] for name in CLUES])
@@ -100,7 +100,10 @@ def _paired(scouted: Boxes, survey: Survey) -> tuple[Boxes, Array, Array]:
 
 
 def _partness(xywh: Array, by_overview: Array) -> Array:
-    """By how much a vessel that holds each box is surer than the box is of being one itself."""
+    """By how much a vessel that holds each box is surer than the box is of being one itself.
+
+    A small box around a speck is that speck seen coarsely, so the caller gives it a score of 0.
+    """
     wholes = np.flatnonzero(by_overview)
     sizes = areas(xywh)[:, None]
     holds = (intersections(xywh, xywh[wholes]) > _PART_SHARE * sizes) & (

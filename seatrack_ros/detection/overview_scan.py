@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 from scipy.special import expit
 
@@ -25,6 +26,8 @@ _LOOKS_BEFORE_A_HURRIED = 1.5  # Glitter is always new, and must not keep it loo
 _NEAR_PX = 40  # The coarse look alone does well on a box this long in it.
 _SAME_IOU = 0.4
 _SURE_SCORE = 0.4  # Losing a box as good as this brings the next look forward.
+_LAND_CELLS = np.ones((3, 5), np.uint8)
+_DOUBTFUL_TO_SURE_LAND = 0.4, 0.8
 
 
 @dataclass(frozen=True)
@@ -33,22 +36,19 @@ class Survey:
 
     vessels: Boxes  # scored by the network alone
     scale: float  # pixels of its finest look to one of the frame
-    land: Array  # from 0 to 1, over the whole frame that it last looked at; hulls are land too
+    land: Array  # from 0 to 1, over the whole frame that it last looked at
     water: Array
     back: Array | None = None  # 3x3, from this frame's pixels to that one's
     is_grey: bool = False
 
     def ashore(self, xywh: Array, shape: tuple[int, ...]) -> Array:
-        """From 0 to 1: how surely each box has land, and no water, at its foot and below."""
+        """From 0 to 1: how surely each box has its foot on land."""
         feet = xywh[:, :2] + xywh[:, 2:] * (0.5, 1)
         if self.back is not None:
             feet = moved(self.back, feet)
         rows, columns = self.land.shape
         x, y = (feet * (columns / shape[1], rows / shape[0])).astype(int).T
-        x = x.clip(0, columns - 1)
-        return np.minimum(
-            self.land[y.clip(0, rows - 1), x], self.land[(y + 1).clip(0, rows - 1), x]
-        )
+        return self.land[y.clip(0, rows - 1), x.clip(0, columns - 1)]
 
 
 def survey(overview: Overview, step: Step, finely: bool = True) -> Survey:
@@ -61,9 +61,13 @@ def survey(overview: Overview, step: Step, finely: bool = True) -> Survey:
         glances.append(_only_small(overview.glance(image, fine_px)))
     water, sky = expit(glances[-1].surfaces[[WATER, SKY]])
     scale = fine_px / side_px if has_fine_look else glances[0].scale
-    return Survey(
-        vessels(glances), scale, (1 - water - sky).clip(0), water, is_grey=image.ndim == 2
-    )
+    return Survey(vessels(glances), scale, _inland(1 - water - sky), water, is_grey=image.ndim == 2)
+
+
+def _inland(neither: Array) -> Array:
+    """A target is neither water nor sky, nor is a hazy horizon; land goes on beside and below."""
+    least = cv2.erode(neither, _LAND_CELLS, anchor=(_LAND_CELLS.shape[1] // 2, 0))
+    return np.interp(least, _DOUBTFUL_TO_SURE_LAND, (0, 1))
 
 
 def _only_small(glance: Glance) -> Glance:

@@ -161,3 +161,13 @@ def test_real_accuracy_on_kept_back_photographs_does_not_drop(footage):
         if part_of(SCORED[0], index) == "test" and index < 400:
             frames.append((pipeline.detect(cv2.imread(str(file)), 0).tracks, targets, targets[:0]))
     assert average_precision(frames, 0.5) > 0.6
+
+
+@pytest.mark.parametrize("row", [101, 106, 110, 118])
+def test_a_speck_just_under_the_horizon_is_not_taken_to_be_ashore(row):
+    picture = sea8([150, row, 4, 3], shape=(256, 640))
+    alone, both = (
+        Pipeline(band_settings("ir", {"guided.overview_hz": rate})).detect(picture, 0).tracks
+        for rate in (0, 4)
+    )
+    assert both.scores[0] > alone.scores[0] - 0.02
