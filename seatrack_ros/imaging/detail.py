@@ -65,6 +65,7 @@ def _within_bars(grey: Array) -> tuple[slice, slice]:
         first, last = int(lit.argmax()), int(lit[::-1].argmax())
         is_pair = first and abs(first - last) <= _BAR_SLACK_PX and lit.mean() > _LEAST_LIT_SHARE
         cut = max(first, last) + _BAR_SLACK_PX if is_pair else 0
+        cut = min(cut, (len(lit) - 1) // 2)
         spans.append(slice(cut, len(lit) - cut))
     return spans[0], spans[1]
 

@@ -12,8 +12,8 @@ from seatrack_ros.tracking.track import STEADY_HITS, Track, boxes_of
 
 MAX_TRACKS = 300
 BIRTH_MARGIN = -1.7  # Every track costs a window of the scout in every frame.
-_CONFIRMS, _KEEPS = 0.65, 0.35  # apart, so that a track does not flicker
-_BEYOND_DOUBT = 0.92
+_CONFIRMS, _KEEPS = 0.57, 0.35  # apart, so that a track does not flicker
+_BEYOND_DOUBT = 0.84  # No whitecap with a score of 0.75 reaches this in its second.
 _HOPELESS = 0.02
 _NEWBORN_WAIT_S = 0.3
 _TWIN_SHARE = 0.4  # of the smaller of two boxes, as when one has the mast and one the hull

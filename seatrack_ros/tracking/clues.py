@@ -31,7 +31,7 @@ class Sign(NamedTuple):
 
     margin: float
     tall: float = 0.0
-    afloat: float = 0.5  # also where there is no water map
+    afloat: float = 0.0
     surprise: float = 0.0  # its distance from the prediction, in the sigmas of a measurement
 
 

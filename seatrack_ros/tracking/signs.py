@@ -10,7 +10,7 @@ from seatrack_ros.core.horizon import Horizon
 _SUREST = 1e-4  # keeps log odds finite
 _LEAST_RISE_PX, _LEAST_RISE_SHARE = 3, 0.3  # more than the horizon's error
 _HIGHEST_CREST_PX = 9
-_NO_MAP = 0.5
+_NO_MAP = 0.8  # what a true target usually has, so that a detector with no map loses nothing
 
 
 def margins(scores: Array, min_score: float) -> Array:
