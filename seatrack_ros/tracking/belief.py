@@ -16,6 +16,7 @@ _CONFIRMS, _KEEPS = 0.57, 0.35  # apart, so that a track does not flicker
 _BEYOND_DOUBT = 0.84  # No whitecap with a score of 0.75 reaches this in its second.
 _HOPELESS = 0.02
 _NEWBORN_WAIT_S = 0.3
+_SECOND_BOAT = 0.93  # A box on a known boat is more often a second box than a second boat.
 _TWIN_SHARE = 0.4  # of the smaller of two boxes, as when one has the mast and one the hull
 _PART_SHARE = 0.7  # A box this far inside a believed track is a part of that ship.
 
@@ -36,14 +37,12 @@ class Belief:
                 track.unbelieved_s = 0.0
 
     def confirms(self, track: Track, others: list[Track]) -> bool:
-        """What could be a wave must outlast one, and what could be a second box on a known boat
-        must come clear of it, unless it is beyond doubt.
-        """
+        """What could be a wave must outlast one, unless it is beyond doubt."""
         is_no_wave = track.clues.is_tall or track.has_kind or track.is_under_way
         waited = is_no_wave or track.clues.seen_s >= self.settings.confirm_s
-        if waited and self._reaches(track, _CONFIRMS) and not _lies_on_any(track, others):
-            return True
-        return self._reaches(track, _BEYOND_DOUBT)
+        if not self._reaches(track, _CONFIRMS if waited else _BEYOND_DOUBT):
+            return False
+        return self._reaches(track, _SECOND_BOAT) or not _lies_on_any(track, others)
 
     def keeps(self, track: Track) -> bool:
         """A known target needs less proof than a new one."""

@@ -75,7 +75,8 @@ def test_the_hulk_gets_no_track_and_its_keypoints_say_why(model):
     taught = result(model)
     assert best_overlap(taught.tracks, boat) > 0.5 and best_overlap(taught.tracks, hulk) == 0
     on_boat, on_hulk = (taught.keypoints.inside(np.array(box)).is_target for box in (boat, hulk))
-    assert on_boat.mean() > 0.5 > on_hulk.mean()
+    # The hulls are the same, so only the keypoints on the cabins can differ.
+    assert on_boat.mean() >= on_hulk.mean() + 0.2
 
 
 def test_bad_labels_and_bad_files_are_refused(seatrack, model, tmp_path):

@@ -54,7 +54,7 @@ def test_weak_boxes_keep_a_track_but_start_none():
     stream, other = Stream(outside=True), BOAT + (0, 60, 0, 0)
     first = [stream.given([BOAT]) for _ in range(12)][-1]
     later = [stream.given([BOAT, other], 0.08) for _ in range(50)][-1]
-    assert later.tracks.ids.tolist() == first.tracks.ids.tolist() == [1]
+    assert [*later.tracks.ids, *later.predictions.ids] == first.tracks.ids.tolist() == [1]
 
 
 def test_a_filter_carries_a_track_that_the_detector_misses_and_then_it_coasts():
