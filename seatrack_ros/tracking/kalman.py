@@ -19,7 +19,6 @@ _DRIVE_PX_S, _DRIVE_SHARE = (
 _SWERVE_SIGMAS = 3  # An error past this is taken as a change of speed,
 _SWERVE_S = 0.2  # this long ago.
 _SHORTEST_SWERVE_S = 0.01  # A late frame takes no time at all.
-_MOST_DOUBT_DOWN = 1.5  # Boats cross sideways, and must go on rising and falling with the camera.
 _SIZE_GAIN = 0.4  # Boxes' sizes flicker more than their centres.
 
 
@@ -113,4 +112,5 @@ class BoxFilter:
         size_gain = max(_SIZE_GAIN, 1 / self._updates) / doubt**2
         swerve_s = max(swerve_s or _SWERVE_S, _SHORTEST_SWERVE_S)
         self.x.correct(box[0], box[2], doubt, size_gain, swerve_s)
-        self.y.correct(box[1], box[3], min(doubt, _MOST_DOUBT_DOWN), size_gain, swerve_s)
+        # Boats cross sideways, and must go on rising and falling with the camera.
+        self.y.correct(box[1], box[3], 1.0, size_gain, swerve_s)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from seatrack_ros.core.boxes import Array, Boxes, areas, clipped, visible
+from seatrack_ros.core.boxes import Array, Boxes, areas, clipped, intersections, visible
 from seatrack_ros.core.detections import Detections, Expected
 from seatrack_ros.core.tracks import Tracks
 from seatrack_ros.imaging.motion import moved
@@ -118,9 +118,11 @@ class MultiTargetTracker:
         """Give each track its box, or a miss. Returns which boxes nobody took."""
         unclaimed = np.ones(len(found), bool)
         boxes, rows = found.xywh.tolist(), signs.tolist()
-        for track, index in pair(self.tracks, found.xywh, signs[:, 0]):
+        pairs = dict(pair(self.tracks, found.xywh, signs[:, 0]))
+        for track, index in pairs.items():
             unclaimed[index] = False
-            surprise = track.correct(boxes[index], _MERGED_DOUBT if track in crossing else 1.0)
+            merged = track in crossing and not _has_own_box(track, pairs, found.xywh)
+            surprise = track.correct(boxes[index], _MERGED_DOUBT if merged else 1.0)
             track.clues.note(Sign(*rows[index])._replace(surprise=surprise), elapsed_s)
             track.vote(found.kinds[index], found.kind_scores[index])
         for track in self.tracks:
@@ -175,6 +177,13 @@ class MultiTargetTracker:
             visible(_as_boxes([t for t in confirmed if t not in shown]), step.grey.shape),
             trails={track.identity: track.trail for track in confirmed if len(track.trail)},
         )
+
+
+def _has_own_box(track: Track, pairs: dict[Track, int], xywh: Array) -> bool:
+    """Whether the track that it is crossing has a box too, and one that is clear of its own."""
+    if track.crossed is None or track.crossed not in pairs:
+        return False
+    return not intersections(xywh[[pairs[track]]], xywh[[pairs[track.crossed]]]).item()
 
 
 def _as_boxes(tracks: list[Track]) -> Boxes:

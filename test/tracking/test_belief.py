@@ -114,7 +114,7 @@ def test_a_damaged_track_model_is_refused_by_name(tmp_path, change):
 def test_a_doubtful_second_box_on_a_boat_is_no_second_track_until_it_comes_clear():
     stream, counts = Stream(outside=True), []
     for k in range(140):
-        mast = BOAT + (10 + max(k - 80, 0), -22, -22, 16)
+        mast = BOAT + (10 + max(k - 80, 0), -15, -22, 16)
         boxes = Boxes.of([BOAT, mast], scores=[0.97, 0.7], kinds="sail")
         counts.append(len(stream.see(sea8(seed=k), boxes[: 1 + (k > 5)]).tracks))
     assert (counts[80], counts[-1]) == (1, 2)
