@@ -7,7 +7,7 @@ NODES = ["tracker", "player", "evaluator", "fusion", "pointing", "simulator"]
 
 setup(
     name=NAME,
-    version="0.2.0",
+    version="0.3.0",
     description="Finds and tracks boats, ships and buoys in thermal and visible video.",
     license="Apache-2.0",
     python_requires=">=3.10",
