@@ -160,7 +160,7 @@ def test_real_accuracy_on_kept_back_photographs_does_not_drop(footage):
     for index, (file, targets, _) in enumerate(stills_with_kinds(folder)):
         if part_of(SCORED[0], index) == "test" and index < 400:
             frames.append((pipeline.detect(cv2.imread(str(file)), 0).tracks, targets, targets[:0]))
-    assert average_precision(frames, 0.5) > 0.6
+    assert average_precision(frames, 0.5) > 0.65
 
 
 @pytest.mark.parametrize("row", [101, 106, 110, 118])
