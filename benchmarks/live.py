@@ -18,6 +18,7 @@ from seatrack_ros.recordings.messages import stamp_ns
 from tools.local_ros import NodeProcess, keep_ros_on_this_host
 
 _WARM_S, _TIMED_S = 6, 15
+_LOOP = 17  # frames; a prime, or a tracker that drops every other would see a frozen loop
 MEMORY = ["Resident (MB)", "Less DDS's shared segments"]
 
 
@@ -40,7 +41,7 @@ def stream(sizes: list[str], debug: bool, folder: str) -> list[list]:
         rclpy.create_node("cameras"),
     )
     frames = {
-        b: [messages.image(messages.header(0, ""), image) for image in clip(s, 10, "calm", 14)]
+        b: [messages.image(messages.header(0, ""), image) for image in clip(s, 10, "calm", _LOOP)]
         for b, s in bands.items()
     }
     outputs, delays = (
@@ -61,7 +62,7 @@ def stream(sizes: list[str], debug: bool, folder: str) -> list[list]:
     start, sent = time.monotonic(), defaultdict(list)
     for tick in range(30 * (_WARM_S + _TIMED_S + 1)):
         for band, output in outputs.items():
-            frame = frames[band][tick % 14]
+            frame = frames[band][tick % _LOOP]
             frame.header = messages.header(stamp := time.time_ns(), "")
             output.publish(frame)
             sent[band].append(stamp)
