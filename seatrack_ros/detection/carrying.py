@@ -8,6 +8,7 @@ import numpy as np
 
 from seatrack_ros.core.boxes import Array, Boxes, around, centres, iou, visible, window
 from seatrack_ros.imaging.motion import moved
+from seatrack_ros.imaging.peaks import vertex
 from seatrack_ros.imaging.step import Step
 
 _MOST_MATCHED = 16  # boxes a frame; the rest go with the camera
@@ -74,8 +75,7 @@ def _peak(values: Array, index: int) -> float:
     """Between pixels, by a parabola."""
     if not 0 < index < len(values) - 1:
         return index
-    before, top, after = values[index - 1 : index + 2].tolist()
-    return index + (after - before) / max(2 * (2 * top - before - after), 1e-6)
+    return index + vertex(*values[index - 1 : index + 2].tolist())
 
 
 class CarriedBoxes:

@@ -10,9 +10,10 @@ from seatrack_ros.core.tracks import Sighting
 from seatrack_ros.following.features import Features, gradients, intensity, stacked
 from seatrack_ros.following.filters import Filter, WeightedFilter, wrapped_steps
 from seatrack_ros.following.growth import GrowthMeter
-from seatrack_ros.following.sampling import resampled, turning, vertex
+from seatrack_ros.following.sampling import resampled, turning
 from seatrack_ros.following.shape import ShapeFilter
 from seatrack_ros.imaging.motion import moved
+from seatrack_ros.imaging.peaks import vertex
 
 _RING = np.array([[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [-1, -1], [1, -1], [-1, 1]])
 _CONTEXT = 2.2  # added to each side of the box, in units of its mean side

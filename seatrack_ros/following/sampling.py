@@ -26,9 +26,3 @@ def resampled(grey: Array, centre: Array, extent: Array, angle: float, side: int
     size = (side << halvings,) * 2
     patch = cv2.warpAffine(grey, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
     return halved(patch.astype(np.float32), halvings)
-
-
-def vertex(before: float, peak: float, after: float) -> float:
-    """How far a parabola through three neighbours peaks from the middle one."""
-    bend = before - 2 * peak + after
-    return float(min(max(0.5 * (before - after) / bend, -0.5), 0.5)) if bend < 0 else 0.0

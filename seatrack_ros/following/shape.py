@@ -6,7 +6,8 @@ from scipy import fft
 
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.following.filters import wrapped_steps
-from seatrack_ros.following.sampling import resampled, vertex
+from seatrack_ros.following.sampling import resampled
+from seatrack_ros.imaging.peaks import vertex
 from seatrack_ros.imaging.pyramid import halved
 
 _AXES = np.array([[0.06, 0.06], [0.06, -0.06]])  # one step of each filter, in log width and height

@@ -68,7 +68,7 @@ class MotionMeter:
 
     def measure(self, pyramid: Pyramid) -> Array | None:
         """The motion since the last frame; None if the picture does not show it."""
-        halvings = max(0, int(np.ceil(np.log2(pyramid[0].shape[1] / _WIDEST_PX))))
+        halvings = pyramid.halvings_to(_WIDEST_PX)
         small = pyramid[halvings]
         points, self._points = self._points, self._points[:0]
         shift, self._shift = self._shift, np.zeros(2, np.float32)

@@ -40,7 +40,7 @@ class OwnShip:
 
     def left_out(self, step: Step, detections: Detections) -> Detections:
         """Without the boxes on own ship."""
-        halvings = max(0, int(np.ceil(np.log2(step.grey.shape[1] / _WIDEST_PX))))
+        halvings = step.pyramid.halvings_to(_WIDEST_PX)
         scale, horizon, boxes = 2**halvings, detections.horizon, detections.boxes
         if self._is_new_view(step, horizon, scale) and horizon:
             self._learn(step.pyramid[halvings], horizon.ends(step.grey.shape) / scale)

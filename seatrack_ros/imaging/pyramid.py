@@ -1,5 +1,7 @@
 """Smaller copies of a picture."""
 
+import math
+
 import cv2
 
 from seatrack_ros.core.boxes import Array
@@ -18,6 +20,10 @@ class Pyramid:
 
     def __init__(self, image: Array) -> None:
         self._sizes = [image]
+
+    def halvings_to(self, widest_px: int) -> int:
+        """The fewest after which it is no wider than that."""
+        return max(0, math.ceil(math.log2(self._sizes[0].shape[1] / widest_px)))
 
     def __getitem__(self, halvings: int) -> Array:
         while len(self._sizes) <= halvings:

@@ -1,7 +1,5 @@
 """The scout network in torch, and its passage to and from an ONNX file."""
 
-import io
-import warnings
 from pathlib import Path
 
 import onnx
@@ -11,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import interpolate, relu
 
 from seatrack_ros.detection.scout_input import HEAT, HORIZON
+from seatrack_ros.training.exporting import exported
 
 
 def _conv(before: int, after: int, size: int = 3, stride: int = 1) -> nn.Module:
@@ -57,22 +56,10 @@ def load_network(path: Path) -> ScoutNetwork:
 
 
 def save_network(network: ScoutNetwork, path: Path, metadata: dict[str, str]) -> None:
-    """Batch norms stay unfolded, so the file can be trained further. The runtime folds them."""
-    example = torch.zeros(1, 1, 64, 64, dtype=torch.int8), torch.zeros(1, 4, 8, 8)
-    names, buffer = ["detail", "context", "cells"], io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", DeprecationWarning)
-        torch.onnx.export(
-            network.eval(),
-            example,
-            buffer,
-            input_names=names[:2],
-            output_names=names[2:],
-            dynamic_axes={name: {2: f"{name}_rows", 3: f"{name}_columns"} for name in names},
-            opset_version=13,
-            do_constant_folding=False,
-            dynamo=False,
-        )
-    model = onnx.load_from_string(buffer.getvalue())
+    inputs = {
+        "detail": torch.zeros(1, 1, 64, 64, dtype=torch.int8),
+        "context": torch.zeros(1, 4, 8, 8),
+    }
+    model = exported(network, inputs, ["cells"])
     onnx.helper.set_model_props(model, metadata)
     onnx.save(model, path)

@@ -1,7 +1,5 @@
 """The overview's passage between torch and an ONNX file."""
 
-import io
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -10,29 +8,15 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 
 from seatrack_ros.detection.overview_layout import STRIDES
+from seatrack_ros.training.exporting import exported
 from seatrack_ros.training.overview.network import OverviewNetwork
 
 _HALF = ".half"  # ends the name of a weight that is stored in 16 bits
 
 
 def save_overview(network: OverviewNetwork, path: Path, metadata: dict[str, str]) -> None:
-    """Batch norms stay unfolded, so the file can be trained further. The runtime folds them."""
-    names = ["picture", *(f"boxes{stride}" for stride in STRIDES), "surfaces"]
-    buffer = io.BytesIO()
-    with warnings.catch_warnings(), torch.no_grad():
-        warnings.simplefilter("ignore")
-        torch.onnx.export(
-            network.eval(),
-            (torch.zeros(1, 3, 96, 160),),
-            buffer,
-            input_names=names[:1],
-            output_names=names[1:],
-            dynamic_axes={name: {2: f"{name}_rows", 3: f"{name}_columns"} for name in names},
-            opset_version=13,
-            do_constant_folding=False,
-            dynamo=False,
-        )
-    model = onnx.load_from_string(buffer.getvalue())
+    outputs = [*(f"boxes{stride}" for stride in STRIDES), "surfaces"]
+    model = exported(network, {"picture": torch.zeros(1, 3, 96, 160)}, outputs)
     _halve_kernels(model.graph)
     helper.set_model_props(model, metadata)
     onnx.save(model, path)
