@@ -1,5 +1,6 @@
 """Running real node processes on this host only; for the demo, the tests and the benchmarks."""
 
+import fcntl
 import os
 import random
 import signal
@@ -14,6 +15,7 @@ import yaml
 from seatrack_ros.nodes.dds_profile import NEW_VARIABLE, OLD_VARIABLE, profile_environment
 
 _CONFIG = Path(__file__).parents[1] / "config"
+_DOMAINS = range(20, 101)  # above those that people pick, with ports below the ephemeral ones
 
 
 def keep_ros_on_this_host() -> None:
@@ -21,11 +23,25 @@ def keep_ros_on_this_host() -> None:
     os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)
     for name in (OLD_VARIABLE, NEW_VARIABLE, "ROS_STATIC_PEERS"):
         os.environ.pop(name, None)
-    os.environ["ROS_DOMAIN_ID"] = str(random.SystemRandom().randint(20, 100))
+    os.environ["ROS_DOMAIN_ID"] = str(_claim_domain())
     if os.environ.get("ROS_DISTRO") == "humble":
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
     os.environ.update(profile_environment(_CONFIG, os.environ))
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+
+
+def _claim_domain() -> int:
+    """One that no other test run of this user has. The claim ends with this process."""
+    folder = Path(tempfile.gettempdir(), f"seatrack-domains-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    for domain in random.SystemRandom().sample(_DOMAINS, len(_DOMAINS)):
+        claim = os.open(folder / str(domain), os.O_CREAT | os.O_RDWR)
+        try:
+            fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return domain
+        except BlockingIOError:
+            os.close(claim)
+    raise RuntimeError("every ROS domain for tests is taken")
 
 
 class NodeProcess:
