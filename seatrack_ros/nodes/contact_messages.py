@@ -14,8 +14,10 @@ from vision_msgs.msg import BoundingBox3D, Detection3D, Detection3DArray
 from visualization_msgs.msg import Marker, MarkerArray
 
 from seatrack_ros.core.boxes import NO_KIND, Array
+from seatrack_ros.core.ids import shown_number
 from seatrack_ros.nodes.base import messages, status
 from seatrack_ros.nodes.health_messages import health_message
+from seatrack_ros.outputs.captions import by_danger, css_colour, label
 from seatrack_ros.outputs.plan import Shape
 from seatrack_ros.recordings.messages import TARGET_CLASS
 from seatrack_ros.world.snapshot import ContactReport, OwnReport, Snapshot
@@ -51,9 +53,12 @@ def contacts(header: Any, snapshot: Snapshot) -> Any:
 
 def details(header: Any, snapshot: Snapshot) -> Any:
     statuses = []
-    for contact in snapshot.contacts:
+    for contact in by_danger(snapshot.contacts):
         found = contact.range
         values = {
+            "number": shown_number(contact.identity),
+            "colour": css_colour(contact.identity),
+            "label": label(contact, snapshot.heading_deg is not None),
             "cameras": ",".join(contact.tracks),
             "tracks": ",".join(map(str, contact.tracks.values())),
             "confidence": contact.confidence,
