@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from seatrack_ros.cli.options import Parser
+from seatrack_ros.core.allocator import reuse_freed_memory
 from seatrack_ros.core.errors import InputError, describe_os_error
 
 _COMMANDS = {
@@ -21,6 +22,7 @@ _COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    reuse_freed_memory()
     logging.basicConfig(format="seatrack: %(message)s")
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)

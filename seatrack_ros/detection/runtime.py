@@ -6,6 +6,7 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
+from seatrack_ros.core.allocator import reuses_freed_memory
 from seatrack_ros.core.errors import InputError
 
 # It is read once, at the import, which otherwise stores a device id and queues uploads.
@@ -23,6 +24,8 @@ def open_session(path: Path, provider: str = CPU, threads: int = 1) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # It keeps a plan for each size, and sizes vary.
+    # Each session's arena would keep its own peak, where the heap lets all of them share one.
+    options.enable_cpu_mem_arena = not reuses_freed_memory()
     options.log_severity_level = 4
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     try:

@@ -4,6 +4,8 @@ import gzip
 import re
 import struct
 import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
 from io import BytesIO
 from types import SimpleNamespace
 from typing import Any
@@ -16,7 +18,6 @@ from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import BadFrame
 from seatrack_ros.imaging.picture_files import decode_as_stored, decode_file
 from seatrack_ros.imaging.pixels import check_size, standardised
-from seatrack_ros.imaging.video_packets import Picture
 
 # encoding: sample type, channels, conversion to BGR
 _ENCODINGS: dict[str, tuple[str, int, int | None]] = {
@@ -51,6 +52,22 @@ _YUV_TO_BGR = np.array(
 _DEPTH_HEADER_BYTES = 12  # before compressedDepth's PNG
 _ZSTD_HEADER = struct.Struct("<IIBII")  # height, width, byte order, step, length of the encoding
 _MOST_ROW_PADDING = 4096  # bytes; the coarsest alignment that drivers use
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Stands in for an image message whose decoding is already under way, or has failed."""
+
+    header: Any
+    load: Callable[[], Array]  # Raises BadFrame.
+    awaits_key_frame: bool = False  # It has no image, through no fault of its own.
+
+    @classmethod
+    def missing(cls, header: Any, cause: str, awaits_key_frame: bool = False) -> "Picture":
+        def refuse() -> Array:
+            raise BadFrame(cause)
+
+        return cls(header, refuse, awaits_key_frame)
 
 
 def decode_message(message: Any) -> Array:

@@ -1,55 +1,20 @@
 """Decoding a video that comes a packet at a time, as on an H.264 topic."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import av
 
-from seatrack_ros.core.boxes import Array
-from seatrack_ros.core.errors import BadFrame
+from seatrack_ros.imaging.decoding import Picture
 from seatrack_ros.imaging.video_frames import DECODER_OPTIONS, FrameConverter
 
-# Publishers name a codec, or the encoder that they used, such as libx264 or hevc_nvenc.
-_DECODERS = {
-    "h264": r"[hx]\.?264|\bavc",
-    "hevc": r"[hx]\.?265|hevc",
-    "vp9": r"vp9",
-    "vp8": r"vp8|libvpx",
-    "libdav1d": r"av1",
-    "mpeg4": r"mpeg4",
-    "mpeg2video": r"mpeg2",
-}
 _H264_SLICE = re.compile(b"\0\0\1[\x01\x21\x41\x61\x25\x45\x65]")
 _HEVC_SLICE = re.compile(b"\0\0\1[\x00-\x3f]")
 _SLICES = {"h264": _H264_SLICE, "hevc": _HEVC_SLICE}
 _START_CODE = b"\0\0\1"
 _MOST_PREAMBLE_BYTES = 2**16  # Parameter sets take some tens.
 _MOST_HELD_PACKETS = 32  # twice what H.264 and H.265 may reorder
-
-
-def decoder_for(format_text: str) -> str | None:
-    """FFmpeg's decoder for a message's format, or None if that names no video codec."""
-    text = format_text.lower()
-    return next((name for name, words in _DECODERS.items() if re.search(words, text)), None)
-
-
-@dataclass(frozen=True)
-class Picture:
-    """Stands in for an image message whose decoding is already under way, or has failed."""
-
-    header: Any
-    load: Callable[[], Array]  # Raises BadFrame.
-    awaits_key_frame: bool = False  # It has no image, through no fault of its own.
-
-    @classmethod
-    def missing(cls, header: Any, cause: str, awaits_key_frame: bool = False) -> "Picture":
-        def refuse() -> Array:
-            raise BadFrame(cause)
-
-        return cls(header, refuse, awaits_key_frame)
 
 
 class PacketDecoder:

@@ -26,6 +26,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from threadpoolctl import threadpool_limits
 
+from seatrack_ros.core.allocator import reuse_freed_memory
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import InputError, describe_os_error
 from seatrack_ros.core.parameters import belongs_to_ros, changed, parameters
@@ -132,6 +133,7 @@ class BaseNode(Node, Generic[S]):
 
 
 def run_node(build: Callable[[], BaseNode[Any]]) -> int:
+    reuse_freed_memory()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
     try:

@@ -15,6 +15,7 @@ from seatrack_ros.core.errors import BadFrame
 from seatrack_ros.nodes.base import WALL_CLOCK, message_class, messages
 from seatrack_ros.nodes.frame_loss import LossCounter
 from seatrack_ros.nodes.matching import SubscriptionEventCallbacks
+from seatrack_ros.nodes.serialised_images import image_view
 from seatrack_ros.recordings.camera_messages import CAMERA_TYPES, CameraMessages
 from seatrack_ros.recordings.cameras import base_topic, transports_of
 from seatrack_ros.recordings.messages import COMPRESSED_IMAGE, IMAGE, OUR_PICTURES
@@ -176,7 +177,7 @@ class CameraLink:
     def _receive(self, choice: _Choice, serialised: bytes) -> None:
         self._message_at = time.monotonic()
         if choice.message_type == IMAGE:
-            frames: list[Unpack] = [partial(_unpack, serialised, IMAGE)]
+            frames: list[Unpack] = [partial(image_view, serialised)]
         else:
             frames = self._compressed_frames(serialised, choice.message_type)
         for frame in frames:

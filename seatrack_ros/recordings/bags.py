@@ -10,8 +10,7 @@ import numpy as np
 
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.stream_time import NANOSECONDS
-from seatrack_ros.imaging.decoding import decode_message
-from seatrack_ros.imaging.video_packets import Picture
+from seatrack_ros.imaging.decoding import Picture, decode_message
 from seatrack_ros.recordings.camera_messages import CAMERA_TYPES, CameraMessages
 from seatrack_ros.recordings.cameras import DEPTH_TRANSPORT, band_names, base_topic, transports_of
 from seatrack_ros.recordings.message_types import SERIALISATIONS, deserialiser, typestore

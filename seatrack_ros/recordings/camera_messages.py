@@ -1,9 +1,10 @@
 """The messages of a camera topic as pictures, in bags and live."""
 
+import re
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from seatrack_ros.imaging.video_packets import PacketDecoder, Picture, decoder_for
+from seatrack_ros.imaging.decoding import Picture
 from seatrack_ros.recordings.messages import (
     COMPRESSED_IMAGE,
     COMPRESSED_VIDEO,
@@ -12,7 +13,26 @@ from seatrack_ros.recordings.messages import (
     Messages,
 )
 
+if TYPE_CHECKING:
+    from seatrack_ros.imaging.video_packets import PacketDecoder
+
 CAMERA_TYPES = (IMAGE, COMPRESSED_IMAGE, FFMPEG_PACKET, COMPRESSED_VIDEO)
+# Publishers name a codec, or the encoder that they used, such as libx264 or hevc_nvenc.
+_DECODERS = {
+    "h264": r"[hx]\.?264|\bavc",
+    "hevc": r"[hx]\.?265|hevc",
+    "vp9": r"vp9",
+    "vp8": r"vp8|libvpx",
+    "libdav1d": r"av1",
+    "mpeg4": r"mpeg4",
+    "mpeg2video": r"mpeg2",
+}
+
+
+def decoder_for(format_text: str) -> str | None:
+    """FFmpeg's decoder for a message's format, or None if that names no video codec."""
+    text = format_text.lower()
+    return next((name for name, words in _DECODERS.items() if re.search(words, text)), None)
 
 
 class CameraMessages:
@@ -36,6 +56,9 @@ class CameraMessages:
             return [*self.drain(), still]
         pictures = []
         if self._video is None or self._video.name != name:
+            # FFmpeg takes 18 MB, which a camera that sends no video need not pay.
+            from seatrack_ros.imaging.video_packets import PacketDecoder
+
             pictures = self.drain()
             self._video = PacketDecoder(name)
         return pictures + self._video.feed(header, bytes(message.data))
