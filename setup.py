@@ -3,7 +3,7 @@ from glob import glob
 from setuptools import find_packages, setup
 
 NAME = "seatrack_ros"
-NODES = ["tracker", "player", "evaluator", "fusion", "pointing", "simulator"]
+NODES = ["tracker", "player", "evaluator", "fusion", "camera_list", "pointing", "simulator"]
 
 setup(
     name=NAME,

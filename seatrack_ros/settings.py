@@ -289,7 +289,9 @@ class FusionSettings:
     )
     boresight_deg: float = setting(1.0, "Largest offset between cameras to learn.", (0.0, 5.0))
     steady_deg_s: float = setting(0.1, "Bearing rate under which a bearing is steady.", (0.0, 5.0))
-    plan_range_m: float = setting(2000.0, "Radius of the plan view.", (10.0, 100_000.0))
+    plan_range_m: float = setting(
+        0.0, "Radius of the plan view. 0: it suits what is near.", (0.0, 100_000.0)
+    )
     nmea: NmeaSettings = NmeaSettings()
     ais: AisSettings = AisSettings()
     alarms: AlarmSettings = AlarmSettings()
@@ -318,6 +320,11 @@ class PointingSettings:
 
 
 @dataclass(frozen=True)
+class CameraListSettings:
+    cameras: str = setting("ir,vis", "The trackers' namespaces.", fixed=True)
+
+
+@dataclass(frozen=True)
 class SimulatorSettings:
     rig: str = setting("", "The rig file; its first camera is simulated.", fixed=True)
     seed: int = setting(0, "Seed of the scene.", (0, 2**31 - 1), fixed=True)
@@ -341,6 +348,14 @@ class Placement:
 
 @dataclass(frozen=True)
 class CameraSettings(Placement):
+    band: str = setting(
+        "auto",
+        "Thermal or visible. `auto`: thermal if it is named `ir`, `ir_aft` or the like.",
+        choices=("auto", *BANDS),
+    )
+    topic: str = setting("", "For launch files: its image topic. Empty: `/NAME/image_raw`.")
+    source: str = setting("", "For launch files: a stream or a device to read, with no driver.")
+    config: str = setting("", "For launch files: its tracker's parameter file, from this folder.")
     on_head: bool = setting(False, "It rides on the pan-tilt head.")
     link: str = setting("", "Its link in the URDF, or with no `urdf` on tf, which then places it.")
     link_axes: str = setting(

@@ -28,7 +28,7 @@ from seatrack_ros.recordings.sources import open_source
 from seatrack_ros.recordings.truth import load_truth, read_labels
 from seatrack_ros.recordings.videos import Video
 from seatrack_ros.recordings.vot import read_attributes
-from seatrack_ros.settings import FOLLOWERS, EvaluatorSettings, Settings, band_of
+from seatrack_ros.settings import FOLLOWERS, EvaluatorSettings, Settings
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -87,7 +87,7 @@ def run(options: Namespace) -> None:
 
 def _score_contacts(options: Namespace) -> None:
     rig = load_rig(options.rig)
-    settings = {name: settings_from(options, {"band": band_of(name)}) for name in rig.cameras}
+    settings = {name: settings_from(options, {"band": rig.band(name)}) for name in rig.cameras}
     bag = open_source(options.source, band=next(iter(rig.cameras)))
     _protect(options, rig_files(options.rig), list(settings.values()), [bag])
     report_contacts(options.out, str(options.source), *fuse_bag(options.source, rig, settings))

@@ -20,7 +20,7 @@ from seatrack_ros.geometry.mounting import as_mounted
 from seatrack_ros.geometry.rig import Rig
 from seatrack_ros.geometry.state import RigState
 from seatrack_ros.imaging.turning import quarter_turns
-from seatrack_ros.outputs.plan import plan_picture, plan_shapes
+from seatrack_ros.outputs.plan import plan_sheet
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.recordings.bags import Bag
 from seatrack_ros.recordings.cameras import is_rectified
@@ -68,8 +68,7 @@ def fuse_bag(
         is_true = snapshot.heading_deg is not None
         scores.told[snapshot.time_s] = {c.identity: told(c, is_true) for c in snapshot.contacts}
         if name == first and plans.wants(frame.number):
-            radius_m = fusion.settings.plan_range_m
-            plans.add(frame.number, plan_picture(plan_shapes(snapshot, radius_m), radius_m))
+            plans.add(frame.number, plan_sheet(snapshot).picture())
     return scores, plans
 
 

@@ -26,6 +26,7 @@ from seatrack_ros.settings import (
     ShoreSettings,
     VesselSettings,
     ZoneSettings,
+    band_of,
 )
 
 T = TypeVar("T")
@@ -42,6 +43,10 @@ class Rig:
     blind_sectors: list[SectorSettings]
     guard_zones: list[ZoneSettings]
     shore: ShoreSettings | None
+
+    def band(self, camera: str) -> str:
+        stated = self.cameras[camera].band
+        return band_of(camera) if stated == "auto" else stated
 
     def is_on_tf(self, camera: str) -> bool:
         return bool(self.cameras[camera].link and not self.vessel.urdf)

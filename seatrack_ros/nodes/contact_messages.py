@@ -6,19 +6,15 @@ With no camera watching, a list of no contacts is None: an empty one would look 
 from typing import Any
 
 import numpy as np
-from builtin_interfaces.msg import Duration
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from geometry_msgs.msg import Point, Vector3
-from std_msgs.msg import ColorRGBA
+from geometry_msgs.msg import Vector3
 from vision_msgs.msg import BoundingBox3D, Detection3D, Detection3DArray
-from visualization_msgs.msg import Marker, MarkerArray
 
 from seatrack_ros.core.boxes import NO_KIND, Array
 from seatrack_ros.core.ids import shown_number
 from seatrack_ros.nodes.base import messages, status
 from seatrack_ros.nodes.health_messages import health_message
-from seatrack_ros.outputs.captions import by_danger, css_colour, label
-from seatrack_ros.outputs.plan import Shape
+from seatrack_ros.outputs.captions import COLUMNS, Caption, by_danger, cells, css_colour, label
 from seatrack_ros.recordings.messages import TARGET_CLASS
 from seatrack_ros.world.snapshot import ContactReport, OwnReport, Snapshot
 
@@ -28,9 +24,6 @@ _MOTION_KEYS = (
     *("speed_m_s", "speed_error_m_s", "course_deg", "course_error_deg"),
     *("cpa_m", "cpa_error_m", "tcpa_s", "tcpa_error_s"),
 )
-_MARKER_LIFE_S = 2
-_TEXT_HEIGHT = 1 / 30  # in radii of the plan, as is the next
-_LINE_WIDTH = 1 / 300
 
 
 def bearings(header: Any, snapshot: Snapshot) -> Any:
@@ -59,8 +52,7 @@ def details(header: Any, snapshot: Snapshot) -> Any:
             "number": shown_number(contact.identity),
             "colour": css_colour(contact.identity),
             "label": label(contact, snapshot.heading_deg is not None),
-            "cameras": ",".join(contact.tracks),
-            "tracks": ",".join(map(str, contact.tracks.values())),
+            **_members(contact),
             "confidence": contact.confidence,
             "kind": contact.kind or _UNKNOWN,
             "bearing_deg": contact.bearing_deg,
@@ -87,6 +79,38 @@ def details(header: Any, snapshot: Snapshot) -> Any:
     return (
         DiagnosticArray(header=header, status=statuses) if statuses or snapshot.watching else None
     )
+
+
+def labels(header: Any, snapshot: Snapshot, chosen: int) -> Any:
+    """All that a view needs, as finished text. It is a third of the size of `details`."""
+    is_true = snapshot.heading_deg is not None
+    statuses = []
+    for contact in by_danger(snapshot.contacts):
+        values = {
+            **_members(contact),
+            "chosen": str(contact.identity == chosen).lower(),
+            **dict(zip(COLUMNS, cells(contact, is_true), strict=True)),
+        }
+        level = DiagnosticStatus.ERROR if contact.alarms else DiagnosticStatus.OK
+        statuses.append(status(str(contact.identity), label(contact, is_true), values, level))
+    return (
+        DiagnosticArray(header=header, status=statuses) if statuses or snapshot.watching else None
+    )
+
+
+def read_captions(message: Any, camera: str) -> dict[int, Caption]:
+    """From `labels`, by that camera's track ids."""
+    members = read_members(message)
+    return {
+        tracks[camera]: Caption(
+            int(entry.name),
+            entry.message,
+            is_alarmed=entry.level == DiagnosticStatus.ERROR,
+            is_chosen=any((pair.key, pair.value) == ("chosen", "true") for pair in entry.values),
+        )
+        for entry in message.status
+        if camera in (tracks := members[int(entry.name)])
+    }
 
 
 def alarms(header: Any, snapshot: Snapshot) -> Any:
@@ -130,8 +154,13 @@ def _place(report: ContactReport | OwnReport) -> dict[str, str]:
     return {key: value if value == _UNKNOWN else f"{value:.7f}" for key, value in degrees.items()}
 
 
+def _members(contact: ContactReport) -> dict[str, str]:
+    tracks = contact.tracks
+    return {"cameras": ",".join(tracks), "tracks": ",".join(map(str, tracks.values()))}
+
+
 def read_members(message: Any) -> dict[int, dict[str, int]]:
-    """Each contact's track in each camera, from `details`."""
+    """Each contact's track in each camera, from `details` or `labels`."""
     members = {}
     for entry in message.status:
         values = {pair.key: pair.value.split(",") for pair in entry.values}
@@ -143,29 +172,6 @@ def read_members(message: Any) -> dict[int, dict[str, int]]:
 def camera_health(header: Any, snapshot: Snapshot) -> Any:
     statuses = [health_message(name, camera.health) for name, camera in snapshot.cameras.items()]
     return DiagnosticArray(header=header, status=statuses)
-
-
-def markers(shapes: list[Shape], radius_m: float) -> Any:
-    """Each array replaces the last, and all expire if the node stops."""
-    header = messages.header(0, PLAN_FRAME)  # A zero stamp asks RViz for the latest transform.
-    lifetime = Duration(sec=_MARKER_LIFE_S)
-    drawn = [Marker(header=header, action=Marker.DELETEALL)]
-    for index, shape in enumerate(shapes):
-        blue, green, red = (part / 255 for part in shape.colour)
-        colour = ColorRGBA(r=red, g=green, b=blue, a=1.0)
-        marker = Marker(header=header, ns=shape.group, id=index, color=colour, lifetime=lifetime)
-        if shape.text:
-            marker.type = Marker.TEXT_VIEW_FACING
-            marker.text = shape.text
-            marker.pose = messages.pose(*map(float, shape.points[0]))
-            marker.scale.z = radius_m * _TEXT_HEIGHT
-            marker.scale.x = marker.scale.z / 2  # RViz takes it as the width of a space.
-        else:
-            marker.type = Marker.LINE_STRIP
-            marker.scale.x = shape.weight * radius_m * _LINE_WIDTH
-            marker.points = [Point(x=x, y=y) for x, y in shape.points.astype(float).tolist()]
-        drawn.append(marker)
-    return MarkerArray(markers=drawn)
 
 
 def _detection(

@@ -6,14 +6,12 @@ from functools import partial
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import Image, LaserScan, PointCloud2
+from sensor_msgs.msg import LaserScan, PointCloud2
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection3DArray
-from visualization_msgs.msg import MarkerArray
 
 from seatrack_ros.core.health import State
 from seatrack_ros.core.ids import first_id_now
@@ -24,10 +22,10 @@ from seatrack_ros.geometry.rig import load_rig
 from seatrack_ros.nodes import contact_messages, planner_messages
 from seatrack_ros.nodes.ais_feed import AisFeed
 from seatrack_ros.nodes.base import LATCHED, WALL_CLOCK, BaseNode, messages, run_node
+from seatrack_ros.nodes.plan_display import PlanDisplay
 from seatrack_ros.nodes.rig_feed import fed_state
 from seatrack_ros.nodes.track_feed import TrackFeed
 from seatrack_ros.outputs.nmea import Plotter
-from seatrack_ros.outputs.plan import plan_picture, plan_shapes
 from seatrack_ros.settings import FusionSettings
 from seatrack_ros.world.association import MOST_CONTACTS
 from seatrack_ros.world.fusion import Fusion
@@ -73,15 +71,20 @@ class FusionNode(BaseNode[FusionSettings]):
         self._own_ship = self.create_publisher(DiagnosticArray, "own_ship", 10)
         self.create_service(Trigger, "~/acknowledge", self._on_acknowledge_all)
         self.create_subscription(String, "acknowledge", self._on_acknowledge, 10)
-        self._markers = self.create_publisher(MarkerArray, "markers", 3)
-        self._picture = self.create_publisher(Image, "plan_image", 3)
-        self._publish_plan_frame()
+        self._plan = PlanDisplay(
+            self,
+            self._rig.vessel,
+            partial(self._snapshot, with_contacts=True),
+            lambda: self.settings.plan_range_m,
+        )
+        labels = self.create_publisher(DiagnosticArray, "contact_labels", 10)
+        self._outputs.append((labels, self._plan.labels))
         self._obstacles = self.create_publisher(PointCloud2, "obstacles", 3)
         self._clear_water = self.create_publisher(LaserScan, "clear_water", 3)
         self._odometry = self.create_publisher(Odometry, "contact_odometry", MOST_CONTACTS)
         self._transforms = self.create_publisher(TFMessage, "/tf", 10)
         self._planned_s = 0.0
-        for work in (self._draw, self._publish_for_planners):
+        for work in (self._plan.draw, self._publish_for_planners):
             rationed = partial(Ration(_VIEWS_SHARE).run, work)
             self.create_timer(_DRAW_EVERY_S, rationed, clock=WALL_CLOCK)
         self.create_timer(_POLL_S, self._poll, clock=WALL_CLOCK)
@@ -177,20 +180,6 @@ class FusionNode(BaseNode[FusionSettings]):
             if (message := convert(self._header(snapshot), snapshot)) is not None:
                 publisher.publish(message)
 
-    def _draw(self) -> None:
-        wants_markers = self._markers.get_subscription_count()
-        wants_picture = self._picture.get_subscription_count()
-        if not (wants_markers or wants_picture):
-            return
-        snapshot = self._snapshot(with_contacts=True)
-        radius_m = self.settings.plan_range_m
-        shapes = plan_shapes(snapshot, radius_m)
-        if wants_markers:
-            self._markers.publish(contact_messages.markers(shapes, radius_m))
-        if wants_picture:
-            picture = plan_picture(shapes, radius_m)
-            self._picture.publish(messages.image(self._header(snapshot), picture))
-
     def _report(self) -> None:
         snapshot = self._fusion.snapshot(time.monotonic())
         self._publish_health(snapshot)
@@ -213,17 +202,6 @@ class FusionNode(BaseNode[FusionSettings]):
             figures["ais_vessels"] = len(self._fusion.ais.table)
         starting = time.monotonic() - self._started_s < _STARTING_S
         self.diagnose("; ".join(problems), figures, snapshot.has_failed(starting))
-
-    def _publish_plan_frame(self) -> None:
-        """A child of the vessel's frame, so that RViz has a tree whatever that frame is called."""
-        link = TransformStamped(
-            header=messages.header(0, self._rig.vessel.frame),
-            child_frame_id=contact_messages.PLAN_FRAME,
-        )
-        link.transform.translation.z = -self._rig.vessel.height_m
-        self.create_publisher(TFMessage, "/tf_static", LATCHED).publish(
-            TFMessage(transforms=[link])
-        )
 
 
 def main() -> int:

@@ -6,14 +6,14 @@ import numpy as np
 from geometry_msgs.msg import PointStamped
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64MultiArray
+from std_msgs.msg import Float64MultiArray, Int64
 from std_srvs.srv import SetBool
 from vision_msgs.msg import Detection3DArray
 
 from seatrack_ros.control.pointing import Bearing, Pointer
 from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.geometry.rig import load_rig
-from seatrack_ros.nodes.base import WALL_CLOCK, BaseNode, run_node
+from seatrack_ros.nodes.base import LATCHED, WALL_CLOCK, BaseNode, run_node
 from seatrack_ros.nodes.contact_messages import PLAN_FRAME
 from seatrack_ros.nodes.rig_feed import fed_state
 from seatrack_ros.recordings.messages import numeric_id, stamp_s
@@ -33,6 +33,8 @@ class Pointing(BaseNode[PointingSettings]):
         self._commands = self.create_publisher(kind, "cmd", 1)
         self.create_subscription(Detection3DArray, "bearings", self._on_bearings, 1)
         self.create_subscription(PointStamped, "/clicked_point", self._on_click, 1)
+        self._choices = self.create_subscription(Int64, "chosen_contact", self._on_chosen, 1)
+        self._followed = self.create_publisher(Int64, "followed_contact", LATCHED)
         self.create_service(SetBool, "~/enable", self._on_enable)
         self.create_timer(_COMMAND_PERIOD_S, self._steer, clock=WALL_CLOCK)
         self.create_timer(1.0, self._report, clock=WALL_CLOCK)
@@ -48,9 +50,17 @@ class Pointing(BaseNode[PointingSettings]):
             if _UNIT_LENGTHS[0] < np.linalg.norm(line) < _UNIT_LENGTHS[1] and detection.results:
                 score = detection.results[0].hypothesis.score
                 bearings[numeric_id(detection.id)] = Bearing(line, detection.bbox.size.y, score)
+        before = self._pointer.followed
         self._pointer.see(stamp_s(message.header), bearings)
+        if self._pointer.followed != before:
+            self._followed.publish(Int64(data=self._pointer.followed or 0))
+
+    def _on_chosen(self, message: Any) -> None:
+        self.set_parameters([Parameter("target", value=message.data)])
 
     def _on_click(self, message: Any) -> None:
+        if self.count_publishers(self._choices.topic_name):
+            return  # Fusion knows where it drew each number, and will name the contact.
         if message.header.frame_id not in (PLAN_FRAME, self._frame):
             self.get_logger().warning(f"to pick a contact, set RViz's fixed frame to {PLAN_FRAME}")
         elif chosen := self._pointer.nearest_to(np.array([message.point.x, message.point.y, 0])):

@@ -105,7 +105,7 @@ class ContactScorer:
         self.files = rig_files(settings.rig)
         self.prefixes = [f"{name}/" for name in cameras]
         self.inputs = [*(f"{name}/detections" for name in cameras), "contact_details"]
-        self.pictures = [*(f"{name}/debug_image" for name in cameras), "plan_image"]
+        self.pictures = [*(f"{name}/crew_image" for name in cameras), "plan_image"]
         for name in cameras:
             node.create_subscription(
                 DiagnosticStatus, f"{name}/health", partial(self._on_health, name), _HEALTH

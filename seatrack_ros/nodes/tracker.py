@@ -9,7 +9,6 @@ from typing import Any
 import cv2
 import numpy as np
 from geometry_msgs.msg import Point, Point32, PolygonStamped
-from sensor_msgs.msg import Image
 from std_srvs.srv import Trigger
 from vision_msgs.msg import Detection2D, Detection2DArray
 
@@ -25,12 +24,12 @@ from seatrack_ros.imaging.decoding import decode_message
 from seatrack_ros.imaging.turning import quarter_turns
 from seatrack_ros.nodes.base import WALL_CLOCK, BaseNode, messages, run_node
 from seatrack_ros.nodes.camera_link import CameraLink, Unpack
+from seatrack_ros.nodes.camera_pictures import CameraPictures
 from seatrack_ros.nodes.camera_watch import CameraWatch
 from seatrack_ros.nodes.newest import NewestWins
 from seatrack_ros.nodes.rig_feed import fed_state
 from seatrack_ros.nodes.teaching import TeachingServices, with_lesson_file
 from seatrack_ros.nodes.topic_detector import TopicDetector
-from seatrack_ros.outputs.overlay import annotated
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.recordings.cameras import is_rectified
 from seatrack_ros.recordings.messages import read_detections, stamp_ns, stamp_s
@@ -55,12 +54,13 @@ class TrackerNode(BaseNode[Settings]):
         self._detections = self.create_publisher(Detection2DArray, "detections", 100)
         self._predictions = self.create_publisher(Detection2DArray, "predictions", 10)
         self._horizon = self.create_publisher(PolygonStamped, "horizon", 10)
-        self._debug = self.create_publisher(Image, "debug_image", 3)
+        self._pictures = CameraPictures(self, self._name)
         self._camera = CameraLink(self, "image_raw", self._on_frame, inputs, depth=5)
         hindrance = self._outside.problem if self._outside else lambda: ""
         self._watch = CameraWatch(self, self._name, self._camera, self._worker, hindrance)
         self.create_subscription(Detection2D, "designate", self._on_designate, 10)
-        self.create_subscription(Point, f"{self._debug.topic_name}_mouse_left", self._on_click, 10)
+        clicks = f"{self._pictures.debug.topic}_mouse_left"
+        self.create_subscription(Point, clicks, self._on_click, 10)
         self.create_service(Trigger, "release", partial(self._serve, self._pipeline.release))
         self.create_service(Trigger, "reset", partial(self._serve, self._pipeline.reset))
         TeachingServices(self, self._pipeline, self._busy)
@@ -73,6 +73,7 @@ class TrackerNode(BaseNode[Settings]):
 
     def close(self) -> None:
         self._worker.close()
+        self._pictures.close()
 
     def _rig_state(self, path: str) -> RigState:
         rig = load_rig(path)
@@ -124,8 +125,7 @@ class TrackerNode(BaseNode[Settings]):
         self._detections.publish(messages.detections(header, result.tracks))
         self._age_ms = (self.get_clock().now().nanoseconds - stamp_ns(header)) / 1e6
         self._predictions.publish(messages.detections(header, result.predictions))
-        if self._debug.get_subscription_count():
-            self._debug.publish(messages.image(header, annotated(image, result)))
+        self._pictures.show(header, image, result, turns)
 
     def _rig_motion(self, time_s: float, picture: PictureFormat) -> Array | None:
         before_s, self._last_s = self._last_s, time_s
@@ -159,6 +159,7 @@ class TrackerNode(BaseNode[Settings]):
     def _report(self) -> None:
         if (health := self._watch.review()) is None:
             return
+        self._pictures.show_health(health)
         figures = {
             "state": health.state.value,
             **self._worker.figures(),

@@ -1,4 +1,4 @@
-"""Recording image topics side by side as one video."""
+"""Recording image topics as one video."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -15,15 +15,17 @@ from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import BadFrame
 from seatrack_ros.evaluation.scoring import frame_period_s
 from seatrack_ros.imaging.decoding import decode_message
+from seatrack_ros.outputs.sheet import HEIGHT_PX, WIDTH_PX
 from seatrack_ros.recordings.messages import stamp_ns
 from seatrack_ros.recordings.videos import video_writer
 
 _LEAD_IN = 8  # frames held back until the stamps show the rate and every topic has its size
 _FRAMES_QUEUED = 30  # about a second of video
+_NO_PICTURE = np.zeros((HEIGHT_PX, WIDTH_PX, 3), np.uint8)  # The plan is the one that may be late.
 
 
 class VideoRecorder:
-    """The first topic sets the pace and the height."""
+    """The first topic sets the pace. The last fills the height, with the others stacked beside it."""
 
     def __init__(self, node: Node, topics: list[str], path: Path) -> None:
         self._path = path
@@ -40,6 +42,8 @@ class VideoRecorder:
             self._flush()
 
     def _on_picture(self, topic: str, message: Any) -> None:
+        if not stamp_ns(message.header):
+            return  # a notice that no frames come, and no frame
         try:
             self._latest[topic] = decode_message(message)
         except BadFrame:
@@ -54,9 +58,24 @@ class VideoRecorder:
             if not self._write:
                 fps = 1 / frame_period_s([stamp for stamp, _ in self._held])
                 self._write = self._files.enter_context(video_writer(self._path, fps))
-            panes = [pictures.get(t, self._latest[t]) for t in self._topics if t in self._latest]
-            self._write(np.hstack([_at_height(pane, len(panes[0])) for pane in panes]))
+            self._write(
+                _laid_out([pictures.get(t, self._latest.get(t, _NO_PICTURE)) for t in self._topics])
+            )
         self._held.clear()
+
+
+def _laid_out(panes: list[Array]) -> Array:
+    *cameras, last = panes
+    if not cameras:
+        return last
+    cameras = [_at_height(pane, len(last) // len(cameras)) for pane in cameras]
+    width = max(pane.shape[1] for pane in cameras)
+    frame = np.zeros((len(last), width + last.shape[1], 3), np.uint8)
+    for row, pane in enumerate(cameras):
+        left = (width - pane.shape[1]) // 2
+        frame[row * len(pane) : (row + 1) * len(pane), left : left + pane.shape[1]] = pane
+    frame[:, width:] = last
+    return frame
 
 
 def _at_height(picture: Array, height: int) -> Array:

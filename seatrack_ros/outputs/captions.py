@@ -10,6 +10,8 @@ from seatrack_ros.world.alarms import GUARD
 from seatrack_ros.world.snapshot import Ais, ContactReport
 
 Colour = tuple[int, ...]  # blue, green, red
+DANGER = (60, 60, 255)
+CHOSEN = (255, 255, 255)
 # Light, so that they show on a dark plan and under black lettering. Red is kept for alarms and
 # white for the chosen contact. Eleven is prime, so numbers a round step apart still differ.
 _PALETTE = (

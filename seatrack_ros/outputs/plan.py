@@ -1,171 +1,265 @@
-"""The plan view, bow up, as shapes that both RViz and a picture can show."""
+"""The plan view, bow up."""
 
-import textwrap
-from dataclasses import dataclass
-
-import cv2
 import numpy as np
 
-from seatrack_ros.core.boxes import Array
+from seatrack_ros.core.boxes import Array, around, centres, contains, padded
+from seatrack_ros.core.ids import shown_number
 from seatrack_ros.geometry.rig import sweep_deg
-from seatrack_ros.geometry.sea import direction, wrapped
-from seatrack_ros.outputs.overlay import Colour, colour_of, write
-from seatrack_ros.world.ais_sentences import KNOT_M_S
-from seatrack_ros.world.alarms import BLIND
-from seatrack_ros.world.snapshot import Ais, CameraReport, ContactReport, Snapshot
+from seatrack_ros.geometry.sea import wrapped
+from seatrack_ros.outputs.captions import (
+    CHOSEN,
+    DANGER,
+    Colour,
+    by_danger,
+    colour_of,
+    distance_text,
+)
+from seatrack_ros.outputs.lettering import LabelPlaces, leader, text_size
+from seatrack_ros.outputs.plan_scale import FAN_DEG, AutoScale, Scale, off_the_bow
+from seatrack_ros.outputs.plan_texts import list_shapes, notice_shapes
+from seatrack_ros.outputs.sheet import (
+    CAUTION,
+    LIST,
+    NOTICES,
+    PLAIN,
+    PLOT,
+    Layer,
+    Shape,
+    Sheet,
+    outline,
+)
+from seatrack_ros.world.snapshot import ContactReport, Sector, Snapshot
 
-_BACKGROUND = (38, 28, 20)
-_RING = (95, 85, 75)
-_FIELD = (170, 140, 90)
-_CAUTION = (0, 190, 255)
-_DANGER = (60, 60, 255)
-_PICTURE_PX = 640
-_FAR_OUTSIDE_PX = 9999  # keeps OpenCV's integers in range
-_LISTED = 12
-_LISTED_ALARMS = 4
-_VECTOR_S = 60  # A vector shows the way made in this time, over the ground where that is known.
-_NOTICE_LETTERS = 78  # fit across the picture
-_ARC_POINTS = 8  # a radian
-# The layout, in radii of the outer ring
-_HALF_PICTURE = 1 / 0.92
-_LINE_HEIGHT = 0.065
-_LEFT_MARGIN = 1.04
-_NOTICES_AHEAD = 1.02
-_LIST_AHEAD = -0.3
-_RING_LABEL = 0.95
-_FIELD_STEP = 0.06  # Each camera's sector is a little shorter, so that all show.
-_BLIND_RADIUS = 0.4
-_LABEL_GAP = 0.02
-_SHORTEST_BAR = 0.005
-
-
-@dataclass(frozen=True)
-class Shape:
-    group: str
-    points: Array  # metres ahead and to the left: a line, or the place of `text`
-    colour: Colour
-    text: str = ""
-    weight: int = 1
-
-
-def plan_shapes(snapshot: Snapshot, radius_m: float) -> list[Shape]:
-    shapes = []
-    for ring_m in (radius_m / 2, radius_m):
-        shapes.append(Shape("rings", _arc(0, 2 * np.pi) * ring_m, _RING))
-        astern = np.array([[-_RING_LABEL * ring_m, 0]])
-        shapes.append(Shape("rings", astern, _FIELD, f"{ring_m:.0f} m"))
-    for index, (name, camera) in enumerate(snapshot.cameras.items()):
-        shapes += _camera_shapes(name, camera, radius_m * (1 - _FIELD_STEP * index))
-    for sector in snapshot.blind_sectors:
-        if sector.below_deg > 0:  # Lower ones hide only own deck.
-            edge = _arc(*np.radians([sector.from_deg, sweep_deg(sector)]))
-            shapes += _sector(edge * radius_m * _BLIND_RADIUS, _CAUTION, "blind sector")
-    for row, (colour, notice) in enumerate(_notices(snapshot)):
-        shapes.append(Shape("watch", _row(_NOTICES_AHEAD, row) * radius_m, colour, notice))
-    for zone in snapshot.guard_zones:
-        edge = _arc(*np.radians([zone.from_deg, sweep_deg(zone)])) * zone.range_m
-        shapes.append(Shape("guard zones", edge, _CAUTION))
-    for row, contact in enumerate(sorted(snapshot.contacts, key=_urgency)):
-        colour = _DANGER if contact.steady or contact.alarms else colour_of(contact.identity)
-        shapes += _contact_shapes(contact, colour, snapshot.heading_deg or 0.0, radius_m)
-        if row < _LISTED:  # A list astern stays readable when the contacts crowd together.
-            text = _description(contact, snapshot)
-            shapes.append(Shape("list", _row(_LIST_AHEAD, row) * radius_m, colour, text))
-    return shapes
+_SECTOR_COLOURS = {
+    Layer.GROUND: (52, 48, 46),
+    Layer.LOST: (30, 25, 110),  # where a camera should be watching
+    Layer.WATCHED: (96, 58, 20),
+}
+_HATCH = (84, 80, 78)
+_RING = (190, 175, 160)
+_LETTERS_PX = 25  # 11 px on a phone
+_MARGIN_PX = 30
+_FAN_RADIUS_PX = 490
+_DOT_PX = 14
+_FRAME_STEP_PX = 6
+_TAP_SLACK_PX = 30  # A finger cannot hit a dot.
+_OWN_SHIP_PX = np.array([(0, -12), (7, 9), (-7, 9)])
+_HATCH_EVERY_DEG = 5
+_ARC_STEP_DEG = 3
+_LINE_POINTS = 32  # at which a line is tested for leaving the plot
+_LEAST_NAMED_GAP_DEG = 20
+_VECTOR_TIMES_S = ((1000, 60), (300, 30), (0, 10))  # by least range; a fast boat's stays inside
+_MOST_PLOTTED = 100  # the most dangerous; the list counts the rest
+_MOST_NUMBERED = 40
+_MOST_TRAILS = 12
 
 
-def plan_picture(shapes: list[Shape], radius_m: float) -> Array:
-    picture = np.full((_PICTURE_PX, _PICTURE_PX, 3), _BACKGROUND, np.uint8)
-    for shape in sorted(shapes, key=lambda shape: bool(shape.text)):
-        exact = (1 - shape.points[:, ::-1] / (radius_m * _HALF_PICTURE)) * _PICTURE_PX / 2
-        pixels = exact.clip(-_FAR_OUTSIDE_PX, _FAR_OUTSIDE_PX).round().astype(np.int32)
-        if shape.text:
-            write(picture, shape.text, (int(pixels[0, 0]), int(pixels[0, 1])), shape.colour)
-        else:
-            cv2.polylines(picture, [pixels], False, shape.colour, shape.weight, cv2.LINE_AA)
-    return picture
+def plan_sheet(snapshot: Snapshot, scale: Scale | None = None, chosen: int = 0) -> Sheet:
+    """`chosen`: the id of a contact to mark. With no `scale`, one that suits this moment."""
+    ranked = by_danger(snapshot.contacts)
+    gaps_deg = unwatched_sectors(snapshot.watched)
+    plot = _Plot(snapshot, scale or AutoScale().update(snapshot), chosen)
+    plot.draw(ranked, gaps_deg)
+    listed, rows = list_shapes(ranked, snapshot.heading_deg is not None, chosen)
+    shapes = [*plot.shapes, *notice_shapes(snapshot, gaps_deg), *listed]
+    return Sheet(shapes, plot.origin, plot.metres_per_px, [*plot.spots, *rows])
 
 
-def _urgency(contact: ContactReport) -> tuple[bool, float]:
-    return not contact.alarms, contact.range.metres if contact.range else np.inf
+def picked(sheet: Sheet, snapshot: Snapshot, point_px: Array) -> int | None:
+    """The contact whose number, row or dot is at a point; on open water, the nearest in bearing."""
+    if sheet.spots:
+        boxes = np.array([box for _, box in sheet.spots])
+        gaps = np.linalg.norm(
+            point_px - point_px.clip(boxes[:, :2], boxes[:, :2] + boxes[:, 2:]), axis=1
+        )
+        # Of dots that overlap, the one whose middle is nearest.
+        best = np.lexsort([np.linalg.norm(centres(boxes) - point_px, axis=1), gaps])[0]
+        if gaps[best] <= _TAP_SLACK_PX:
+            return sheet.spots[best][0]
+    if contains(np.array([NOTICES, LIST]), point_px[None]).any():
+        return None
+    ahead, to_port = sheet.metres(point_px)
+    bearing = np.arctan2(-to_port, ahead)
+    offsets = {
+        contact.identity: abs(float(wrapped(off_the_bow(contact, snapshot) - bearing)))
+        for contact in snapshot.contacts
+    }
+    return min(offsets, key=offsets.__getitem__, default=None)
 
 
-def _notices(snapshot: Snapshot) -> list[tuple[Colour, str]]:
-    if snapshot.watching:
-        notices = [(_FIELD, "Watched only inside the cameras' sectors")]
-    else:
-        notices = [(_DANGER, "NO WATCH: no camera can see")]
-    for alarm in [alarm for alarm in snapshot.alarms if alarm.kind != BLIND][:_LISTED_ALARMS]:
-        ink = _CAUTION if alarm.acknowledged else _DANGER
-        notices.append((ink, f"{alarm.kind.upper()} ALARM: {alarm.text}"))
-    for camera in snapshot.cameras.values():
-        if not camera.health.watching:
-            notices.append((_DANGER, f"NOT WATCHED: {camera.health.cause}"))
-        elif camera.health.cause:
-            notices.append((_CAUTION, camera.health.cause))
-    return [(ink, textwrap.shorten(text, _NOTICE_LETTERS)) for ink, text in notices]
+def unwatched_sectors(watched: list[Sector]) -> list[tuple[float, float]]:
+    """The start and the sweep of each, in degrees clockwise from the bow."""
+    if not watched:
+        return [(0.0, 360.0)]
+    gaps = []
+    for end_deg in sorted({(sector.from_deg + sector.sweep_deg) % 360 for sector in watched}):
+        # Rounding keeps a sector's own end from falling just inside it.
+        into = [(round(end_deg - s.from_deg, 6) % 360, round(s.sweep_deg, 6)) for s in watched]
+        if all(offset >= sweep for offset, sweep in into):
+            gaps.append((end_deg, min(360 - offset for offset, _ in into)))
+    return gaps
 
 
-def _camera_shapes(name: str, camera: CameraReport, radius_m: float) -> list[Shape]:
-    if camera.field_of_view is None:
-        return []
-    left, right = camera.field_of_view
-    edge = _arc(left, float(wrapped(right - left))) * radius_m
-    if camera.health.watching:
-        return _sector(edge, _FIELD, name)
-    return _sector(edge, _DANGER, f"{name} NOT WATCHED")
+class _Plot:
+    def __init__(self, snapshot: Snapshot, scale: Scale, chosen: int) -> None:
+        self._snapshot = snapshot
+        self._scale = scale
+        self._chosen = chosen
+        self._half_deg = FAN_DEG if scale.is_fan else 180
+        self._radius_px = _FAN_RADIUS_PX if scale.is_fan else PLOT[3] / 2 - _MARGIN_PX
+        top_px = PLOT[1] + _MARGIN_PX
+        self.origin = np.array([PLOT[2] / 2, top_px + self._radius_px])
+        self.metres_per_px = scale.range_m / self._radius_px
+        self.shapes: list[Shape] = []
+        self.spots: list[tuple[int, Array]] = []
+        self._names: list[tuple[str, Array, Colour, str]] = []  # group, place, colour and text
+        self._vector_s = next(time for least, time in _VECTOR_TIMES_S if scale.range_m >= least)
+        self._is_over_ground = any(c.velocity is not None for c in snapshot.contacts)
+
+    def draw(self, ranked: list[ContactReport], gaps_deg: list[tuple[float, float]]) -> None:
+        self._draw_rings()
+        self._draw_watch(gaps_deg)
+        self.shapes.append(Shape("own ship", self.origin + _OWN_SHIP_PX, PLAIN, fill=Layer.SYMBOLS))
+        plotted = sorted(ranked, key=lambda c: c.identity != self._chosen)[:_MOST_PLOTTED]
+        for contact in plotted[:_MOST_TRAILS]:
+            dim = tuple(part * 2 // 3 for part in colour_of(contact.identity))
+            self._add_line("trails", self._placed(contact.trail[:, :2]), dim)
+        # The most dangerous is drawn last, on top.
+        symbols = [self._draw_contact(contact) for contact in reversed(plotted)][::-1]
+        self._draw_labels(plotted, np.array(symbols))
+
+    def _draw_rings(self) -> None:
+        for share in (1, 0.5):
+            ring = self._arc(-self._half_deg, 2 * self._half_deg, share)
+            self.shapes.append(Shape("rings", ring, _RING, size_px=2))
+            self._names.append(
+                ("rings", ring[0], _RING, distance_text(share * self._scale.range_m))
+            )
+
+    def _draw_watch(self, gaps_deg: list[tuple[float, float]]) -> None:
+        """What is not watched is hatched, so that it differs by more than its colour."""
+        snapshot = self._snapshot
+        self._add_sector(Layer.GROUND, -self._half_deg, 2 * self._half_deg)
+        for name, camera in snapshot.cameras.items():
+            if camera.field_of_view:
+                left_deg, right_deg = np.degrees(camera.field_of_view)
+                colour, text = (
+                    (_RING, name) if camera.health.watching else (DANGER, f"{name} NOT WATCHED")
+                )
+                if not camera.health.watching:
+                    self._add_sector(Layer.LOST, left_deg, (right_deg - left_deg) % 360)
+                self._names.append(("cameras", self._at(right_deg, 1), colour, text))
+        for sector in snapshot.watched:
+            self._add_sector(Layer.WATCHED, sector.from_deg, sector.sweep_deg)
+        spokes_deg = np.arange(-self._half_deg, self._half_deg + 1, _HATCH_EVERY_DEG)
+        for from_deg, gap_deg in gaps_deg:
+            inside = spokes_deg[(spokes_deg - from_deg) % 360 < gap_deg]
+            if len(inside):
+                ends = self._at(inside, 1)
+                zigzag = np.stack([np.broadcast_to(self.origin, ends.shape), ends], axis=1)
+                self.shapes.append(Shape("unwatched", zigzag.reshape(-1, 2), _HATCH, size_px=1))
+            if len(inside) * _HATCH_EVERY_DEG >= _LEAST_NAMED_GAP_DEG:
+                middle_deg = inside[
+                    np.abs(wrapped(np.radians(inside - from_deg - gap_deg / 2))).argmin()
+                ]
+                self._names.append(("unwatched", self._at(middle_deg, 0.75), _RING, "not watched"))
+        for zone in snapshot.guard_zones:
+            edge = self._arc(zone.from_deg, sweep_deg(zone), zone.range_m / self._scale.range_m)
+            if sweep_deg(zone) < 360:
+                sides = [np.linspace(self.origin, end, _LINE_POINTS) for end in edge[[0, -1]]]
+                edge = np.vstack([sides[0], edge, sides[1][::-1]])
+            self._add_line("guard zones", edge, CAUTION, 2)
+
+    def _draw_contact(self, contact: ContactReport) -> Array:
+        """Gives the box around its symbol. One with no range, or too far, is a ring on the rim."""
+        colour = colour_of(contact.identity)
+        bearing_deg = np.degrees(off_the_bow(contact, self._snapshot))
+        found = contact.range
+        share = found.metres / self._scale.range_m if found else np.inf
+        place = self._at(bearing_deg, min(share, 1))
+        fill = Layer.SYMBOLS if share <= 1 else None
+        dot = place + _DOT_PX / 2 * _unit(np.linspace(0, 360, 13))
+        self.shapes.append(Shape("contacts", dot, colour, size_px=3, fill=fill))
+        if found is None:
+            self.shapes.append(Shape("rays", np.array([self.origin, place]), colour, size_px=1))
+        elif share <= 1:
+            doubt = 2 * found.error_m / self._scale.range_m
+            ends = np.clip([share - doubt, share if found.at_most else share + doubt], 0, 1)
+            bar = np.array([self._at(bearing_deg, end) for end in ends])
+            self.shapes.append(Shape("ranges", bar, colour, size_px=1))
+            self._draw_vector(contact, place)
+        box = around(place, np.full(2, _DOT_PX))
+        for group, ink, line, is_shown in (
+            ("alarms", DANGER, 4, contact.alarms),
+            ("chosen", CHOSEN, 2, contact.identity == self._chosen),
+        ):
+            if is_shown:
+                box = padded(box[None], _FRAME_STEP_PX)[0]
+                self.shapes.append(Shape(group, outline(box), ink, size_px=line))
+        self.spots.append((contact.identity, around(place, np.full(2, _DOT_PX))))
+        return box
+
+    def _draw_vector(self, contact: ContactReport, place: Array) -> None:
+        velocity = contact.velocity if self._is_over_ground else contact.relative_velocity
+        if velocity is None:
+            return
+        way = self._placed(velocity * self._vector_s) - self.origin
+        line = place + np.linspace(0, 1, _LINE_POINTS)[:, None] * way
+        line = line[np.logical_and.accumulate(contains(PLOT[None], line)[0])]
+        colour = colour_of(contact.identity)
+        self.shapes.append(Shape("vectors", line[[0, -1]], colour, size_px=3))
+
+    def _draw_labels(self, plotted: list[ContactReport], symbols: Array) -> None:
+        own_ship = around(self.origin, np.ptp(_OWN_SHIP_PX, axis=0))
+        places = LabelPlaces(PLOT, np.vstack([own_ship, *symbols]))
+        if any(shape.group == "vectors" for shape in self.shapes):
+            legend = f"{self._vector_s} s {'true' if self._is_over_ground else 'relative'} vectors"
+            size = text_size(legend, _LETTERS_PX)
+            corner = np.array([*(PLOT[:2] + PLOT[2:] - size), *size])
+            places.take(corner)
+            self.shapes.append(Shape("rings", centres(corner)[None], _RING, legend, _LETTERS_PX))
+        rings = [name for name in self._names if name[0] == "rings"]
+        self._draw_names(places, rings)  # first, as a plan with no scale misleads
+        for contact, symbol in zip(plotted[:_MOST_NUMBERED], symbols, strict=False):
+            text = str(shown_number(contact.identity))
+            if (box := places.beside(symbol, text_size(text, _LETTERS_PX))) is not None:
+                colour = colour_of(contact.identity)
+                self.shapes.append(Shape("labels", centres(box)[None], colour, text, _LETTERS_PX))
+                if np.ptp(line := leader(symbol, box), axis=0).max() > _FRAME_STEP_PX:
+                    self.shapes.append(Shape("labels", line, colour, size_px=1))
+                self.spots.append((contact.identity, box))
+        self._draw_names(places, [name for name in self._names if name[0] != "rings"])
+
+    def _draw_names(self, places: LabelPlaces, names: list[tuple[str, Array, Colour, str]]) -> None:
+        for group, place, colour, text in names:
+            box = places.beside(np.array([*place, 0, 0]), text_size(text, _LETTERS_PX))
+            if box is not None:
+                self.shapes.append(Shape(group, centres(box)[None], colour, text, _LETTERS_PX))
+
+    def _add_sector(self, layer: Layer, from_deg: float, sweep: float) -> None:
+        area = np.vstack([self.origin, self._arc(from_deg, sweep, 1)])
+        self.shapes.append(Shape("sectors", area, _SECTOR_COLOURS[layer], fill=layer))
+
+    def _add_line(self, group: str, points: Array, colour: Colour, line: float = 1.5) -> None:
+        """Those parts that lie on the plot."""
+        right, down = (points - self.origin).T
+        inside = np.hypot(right, down) <= self._radius_px + 1
+        inside &= np.abs(np.degrees(np.arctan2(right, -down))) <= self._half_deg
+        for run in np.split(np.arange(len(points)), np.flatnonzero(np.diff(inside)) + 1):
+            if len(run) > 1 and inside[run[0]]:
+                self.shapes.append(Shape(group, points[run], colour, size_px=line))
+
+    def _placed(self, points_m: Array) -> Array:
+        return self.origin - points_m[..., ::-1] / self.metres_per_px
+
+    def _arc(self, from_deg: float, sweep: float, share: float) -> Array:
+        return self._at(from_deg + np.linspace(0, sweep, 2 + int(sweep / _ARC_STEP_DEG)), share)
+
+    def _at(self, bearing_deg: Array | float, share: float) -> Array:
+        """`share` is of the outer ring's radius."""
+        return self.origin + _unit(bearing_deg) * share * self._radius_px
 
 
-def _sector(edge: Array, colour: Colour, label: str) -> list[Shape]:
-    return [
-        Shape("cameras", np.vstack([[0, 0], edge, [0, 0]]), colour),
-        Shape("cameras", edge[:1], colour, label),
-    ]
-
-
-def _contact_shapes(
-    contact: ContactReport, colour: Colour, heading_deg: float, radius_m: float
-) -> list[Shape]:
-    along = direction(np.radians(contact.bearing_deg - heading_deg))[:2]
-    reach_m = min(contact.range.metres, radius_m) if contact.range else radius_m
-    beside = along[None] * reach_m - (0, radius_m * _LABEL_GAP)
-    shapes = [
-        Shape("rays", np.outer([0, reach_m], along), colour),
-        Shape("labels", beside, colour, str(contact.identity % 1000)),
-    ]
-    if found := contact.range:
-        bar_m = max(2 * found.error_m, radius_m * _SHORTEST_BAR)
-        ends = [max(found.metres - bar_m, 0), found.metres + (0 if found.at_most else bar_m)]
-        shapes.append(Shape("ranges", np.outer(ends, along), colour, weight=4))
-        velocity = contact.relative_velocity if contact.velocity is None else contact.velocity
-        if velocity is not None:
-            way = along * found.metres + np.outer([0, _VECTOR_S], velocity)
-            shapes.append(Shape("vectors", way, colour, weight=2))
-    if len(contact.trail) > 1:
-        shapes.append(Shape("trails", contact.trail[:, :2], colour))
-    return shapes
-
-
-def _description(contact: ContactReport, snapshot: Snapshot) -> str:
-    found = contact.range
-    parts = [
-        str(contact.identity % 1000),
-        contact.kind,
-        f"{contact.bearing_deg:05.1f}{'R' if snapshot.heading_deg is None else 'T'}",
-        f"{'within ' if found.at_most else ''}{found.metres:.0f} m" if found else "no range",
-        "" if contact.speed_m_s is None else f"{contact.speed_m_s / KNOT_M_S:.0f} kn",
-        "" if contact.cpa_m is None or not contact.alarms else f"CPA {contact.cpa_m:.0f} m",
-        contact.name or ("no AIS" if contact.ais is Ais.NONE else ""),
-        "+".join(contact.tracks) or "unseen",
-        "STEADY" if contact.steady else "",
-    ]
-    return "  ".join(filter(None, parts))
-
-
-def _row(first_ahead: float, row: int) -> Array:
-    return np.array([[first_ahead - _LINE_HEIGHT * row, _LEFT_MARGIN]])
-
-
-def _arc(start: float, sweep: float) -> Array:
-    bearings = start + np.linspace(0, sweep, 2 + int(abs(sweep) * _ARC_POINTS))
-    return np.column_stack([np.cos(bearings), -np.sin(bearings)])
+def _unit(bearing_deg: Array | float) -> Array:
+    bearing = np.radians(bearing_deg)
+    return np.stack([np.sin(bearing), -np.cos(bearing)], axis=-1)

@@ -22,7 +22,8 @@ FIX = "sensor_msgs/msg/NavSatFix"
 ODOMETRY = "nav_msgs/msg/Odometry"
 TRANSFORMS = "tf2_msgs/msg/TFMessage"
 MOTION_TYPES = (IMU, JOINT_STATE, FIX, ODOMETRY, TRANSFORMS)
-OUR_PICTURES = ("/debug_image", "/plan_image")  # image topics that are not cameras
+# Image topics that are not cameras
+OUR_PICTURES = ("/debug_image", "/crew_image", "/plan_image", "/plan_only_image")
 TARGET_CLASS = "target"
 IGNORE_CLASS = "ignore"
 _EDGE_DECIMALS = 9  # undoes the trip through the centre, so edges equal those in a label file

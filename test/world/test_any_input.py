@@ -8,7 +8,7 @@ from rigs import fusion, turn
 from seatrack_ros.core.boxes import Boxes
 from seatrack_ros.outputs.nmea import TargetList
 from seatrack_ros.outputs.obstacles import clear_beams, obstacle_points
-from seatrack_ros.outputs.plan import plan_picture, plan_shapes
+from seatrack_ros.outputs.plan import plan_sheet
 from seatrack_ros.world.ais_sentences import AisReport
 
 
@@ -41,5 +41,5 @@ def test_wild_boxes_fixes_and_stamps_give_only_finite_figures(seed):
         assert all(len(line) <= 82 for line in targets.sentences(snapshot))
         assert np.isfinite(obstacle_points(snapshot, fused.settings.obstacles, 10)).all()
         assert not clear_beams(snapshot, fused.settings.obstacles).all()
-        assert plan_picture(plan_shapes(snapshot, 500), 500).any()
+        assert plan_sheet(snapshot).picture().any()
     assert count > 50

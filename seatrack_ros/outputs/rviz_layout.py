@@ -1,0 +1,65 @@
+"""RViz's configuration for any list of cameras: a large pane each, in that order."""
+
+import copy
+import struct
+from typing import Any
+
+_IMAGE = "rviz_default_plugins/Image"
+_MOST_IN_A_COLUMN = 3
+_PANES_SHARE = 0.5  # of the window's width; the plan needs the rest
+# From Qt's QMainWindow::saveState, the only way in which RViz stores a pane's size and place
+_VERSION = struct.pack(">ii", 0xFF, 0)
+_DOCKS, _SEQUENCE, _WIDGET = b"\xfd", b"\xfc", b"\xfb"
+_ACROSS, _DOWN = 1, 2
+_LEFT, _RIGHT = 0, 1
+_CORNER_OWNERS = struct.pack(">4i", 4, 4, 8, 8)  # the top and the bottom dock, as by default
+_ANY_SIZE = (0, 0xFFFFFF)
+
+
+def with_cameras(config: dict[str, Any], cameras: list[str]) -> dict[str, Any]:
+    """A copy in which the first Image display is repeated for each camera."""
+    config = copy.deepcopy(config)
+    displays = config["Visualization Manager"]["Displays"]
+    pattern = next(display for display in displays if display["Class"] == _IMAGE)
+    displays[:] = [
+        *(
+            pattern | {"Name": name, "Topic": pattern["Topic"] | {"Value": f"/{name}/crew_image"}}
+            for name in cameras
+        ),
+        *(display for display in displays if display["Class"] != _IMAGE),
+    ]
+    window = config["Window Geometry"]
+    window["QMainWindow State"] = _window_state(cameras, window["Width"], window["Height"]).hex()
+    return config
+
+
+def _window_state(cameras: list[str], width: int, height: int) -> bytes:
+    count = 1 if len(cameras) <= _MOST_IN_A_COLUMN else 2
+    panes_px = round(width * _PANES_SHARE)
+    columns = [
+        _SEQUENCE + _extent(panes_px // count) + _column(cameras[first::count], height)
+        for first in range(count)
+    ]
+    left = struct.pack(">3i", _LEFT, panes_px, height) + _sequence(_ACROSS, columns)
+    displays = _pane("Displays", height, is_shown=False)  # The Panels menu opens it.
+    right = struct.pack(">3i", _RIGHT, width // 5, height) + _sequence(_DOWN, [displays])
+    middle = struct.pack(">2i", width - panes_px, height)
+    return _VERSION + _DOCKS + struct.pack(">i", 2) + left + right + middle + _CORNER_OWNERS
+
+
+def _column(names: list[str], height: int) -> bytes:
+    return _sequence(_DOWN, [_pane(name, height // len(names)) for name in names])
+
+
+def _sequence(way: int, items: list[bytes]) -> bytes:
+    return _SEQUENCE + struct.pack(">Bi", way, len(items)) + b"".join(items)
+
+
+def _pane(name: str, size_px: int, is_shown: bool = True) -> bytes:
+    text = name.encode("utf-16-be")
+    return _WIDGET + struct.pack(">i", len(text)) + text + bytes([is_shown]) + _extent(size_px)
+
+
+def _extent(size_px: int) -> bytes:
+    """Qt works out the position, the first number, by itself."""
+    return struct.pack(">4i", 0, size_px, *_ANY_SIZE)
