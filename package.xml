@@ -29,6 +29,7 @@
   <exec_depend>visualization_msgs</exec_depend>
 
   <!-- av, mcap, pyais and pymap3d have no rosdep key; docs/setup.md installs them with pip. -->
+  <exec_depend>python3-aiohttp</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
@@ -49,6 +50,7 @@
   <test_depend>launch_testing_ros</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-selenium</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

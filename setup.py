@@ -3,7 +3,7 @@ from glob import glob
 from setuptools import find_packages, setup
 
 NAME = "seatrack_ros"
-NODES = ["tracker", "player", "evaluator", "fusion", "camera_list", "pointing", "simulator"]
+NODES = ["tracker", "player", "evaluator", "fusion", "camera_list", "pointing", "lookout", "simulator"]
 
 setup(
     name=NAME,
@@ -12,7 +12,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={NAME: ["models/*", "evaluation/*.j2"]},
+    package_data={NAME: ["models/*", "evaluation/*.j2", "outputs/lookout/static/*"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
@@ -20,6 +20,7 @@ setup(
         (f"share/{NAME}/config", glob("config/*.*")),
     ],
     install_requires=[
+        "aiohttp>=3.8",
         "av>=17.1",
         "jinja2",
         "lz4",
@@ -44,7 +45,7 @@ setup(
     extras_require={
         "cnn": ["huggingface_hub", "safetensors"],
         "train": ["onnx", "torch>=2.5"],
-        "test": ["hypothesis", "pytest"],
+        "test": ["hypothesis", "pytest", "selenium"],
     },
     entry_points={
         "console_scripts": [

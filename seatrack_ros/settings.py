@@ -206,7 +206,11 @@ def band_settings(band: str, values: Mapping[str, Any] | None = None) -> Setting
 
 @dataclass(frozen=True)
 class PlayerSettings:
-    source: str = setting("", "A bag, a video or a folder of images.", fixed=True)
+    source: str = setting(
+        "",
+        "A bag, a video, a folder of images, or a [camera](cameras.md). Empty: `$SEATRACK_SOURCE`.",
+        fixed=True,
+    )
     bands: str = setting(
         "",
         "Namespaces to play into, such as `ir,vis`; each takes the source's camera of that name. "
@@ -216,6 +220,11 @@ class PlayerSettings:
     topics: str = setting("", "The bag's image topic for each of `bands`.", fixed=True)
     labels: str = setting("", "A label file or topic. Empty: the source's own.", fixed=True)
     fps: float = setting(25.0, "Rate of a source that has none.", (0.01, 1000.0), fixed=True)
+    latency_s: float = setting(
+        0.0,
+        "A live camera takes this long to send a frame, so stamps are set back by it.",
+        (0.0, 5.0),
+    )
     rate: float = setting(1.0, "Speed, where 1 is real time.", (0.001, 1000.0))
     loop: bool = setting(False, "Start again at the end.")
     lock_step: bool = setting(
@@ -322,6 +331,33 @@ class PointingSettings:
 @dataclass(frozen=True)
 class CameraListSettings:
     cameras: str = setting("ir,vis", "The trackers' namespaces.", fixed=True)
+
+
+@dataclass(frozen=True)
+class RecordSettings:
+    folder: str = setting("", "Where contacts and alarms are kept. Empty: no record.", fixed=True)
+    budget_mb: float = setting(
+        500.0, "Most that it takes of the disk; the oldest entries go.", (2.0, 1e6), fixed=True
+    )
+
+
+@dataclass(frozen=True)
+class LookoutSettings:
+    port: int = setting(8080, "The page's TCP port. 0: any that is free.", (0, 65535), fixed=True)
+    address: str = setting(
+        "127.0.0.1", "Where it listens. Off this machine, it needs `token_file`.", fixed=True
+    )
+    token_file: str = setting(
+        "", "A file that holds the page's password, of 16 letters or more.", fixed=True
+    )
+    hosts: str = setting(
+        "", "Names by which it is reached, besides addresses and this machine's own.", fixed=True
+    )
+    rig: str = setting("", "The rig file. With one, a missing fusion is an alarm.", fixed=True)
+    cameras: str = setting(
+        "", "Namespaces, such as `ir,vis`. Empty: the rig's, or else all that run.", fixed=True
+    )
+    record: RecordSettings = RecordSettings()
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ if [ "$(uname -sm)" = "Linux x86_64" ]; then
     package=g++; need command -v c++
 fi
 if [ "$2" = test ]; then
+    package=chromium-driver; need command -v chromedriver
     package=xvfb; need command -v Xvfb
     package=xdotool; need command -v xdotool
     package=python3-tk; need "$python" -c 'import tkinter'

@@ -14,6 +14,7 @@ SECTIONS = {
     "`evaluator` parameters": [s.EvaluatorSettings()],
     "`fusion` parameters": [s.FusionSettings()],
     "`pointing` parameters": [s.PointingSettings()],
+    "`lookout` parameters": [s.LookoutSettings()],
     "`simulator` parameters": [s.SimulatorSettings()],
     "Rig file": [s.VesselSettings()],
     "Rig file: each of `cameras`": [s.CameraSettings()],

@@ -70,7 +70,7 @@ class FusionNode(BaseNode[FusionSettings]):
         self._sectors = self.create_publisher(DiagnosticArray, "watched_sectors", 10)
         self._own_ship = self.create_publisher(DiagnosticArray, "own_ship", 10)
         self.create_service(Trigger, "~/acknowledge", self._on_acknowledge_all)
-        self.create_subscription(String, "acknowledge", self._on_acknowledge, 10)
+        self.create_subscription(String, "acknowledge", self._on_acknowledge, MOST_CONTACTS)
         self._plan = PlanDisplay(
             self,
             self._rig.vessel,

@@ -70,12 +70,16 @@ def cells(contact: ContactReport, is_true: bool) -> tuple[str, ...]:
     return (
         str(shown_number(contact.identity)),
         contact.kind,
-        f"{round(contact.bearing_deg) % 360:03d}{'T' if is_true else 'R'}",
+        bearing_text(contact.bearing_deg, is_true),
         f"{'<' if found.at_most else ''}{distance_text(found.metres)}" if found else "",
         "" if contact.speed_m_s is None else f"{contact.speed_m_s / KNOT_M_S:.0f} kn",
         _approach(contact),
         _note(contact),
     )
+
+
+def bearing_text(bearing_deg: float, is_true: bool) -> str:
+    return f"{round(bearing_deg) % 360:03d}{'T' if is_true else 'R'}"
 
 
 def distance_text(metres: float) -> str:
