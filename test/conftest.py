@@ -10,6 +10,8 @@ from seatrack_ros.simulation.synth import write_bag, write_folders
 from tools.local_ros import keep_ros_on_this_host
 
 keep_ros_on_this_host()
+# The tests reach their own servers directly.
+os.environ["no_proxy"] = ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy")]))
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -58,6 +60,7 @@ def seatrack(capsys):
         except SystemExit as stop:
             code = stop.code
         printed = capsys.readouterr()
+        run.errors = printed.err
         if fails is None:
             assert code == 0, printed.err
         else:

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from seatrack_ros.cli.options import SOURCE_HELP, add_band_options, settings_from
+from seatrack_ros.cli.options import SOURCE_HELP, add_band_options, settings_from, stored_source
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.stream_time import NANOSECONDS
@@ -32,7 +32,7 @@ from seatrack_ros.settings import FOLLOWERS, EvaluatorSettings, Settings
 
 
 def add_options(parser: ArgumentParser) -> None:
-    parser.add_argument("source", type=Path, nargs="?", metavar="SOURCE", help=SOURCE_HELP)
+    parser.add_argument("source", type=stored_source, nargs="?", metavar="SOURCE", help=SOURCE_HELP)
     parser.add_argument(
         "--labels", default="", help="a label file, folder or topic (default: the source's own)"
     )

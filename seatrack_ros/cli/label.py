@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from seatrack_ros.cli.options import SOURCE_HELP, add_band_options, settings_from
+from seatrack_ros.cli.options import SOURCE_HELP, add_band_options, settings_from, stored_source
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.labelling.session import Session
 from seatrack_ros.outputs.overwriting import files_in_settings, refuse_inputs
@@ -13,7 +13,7 @@ from seatrack_ros.settings import Settings
 
 
 def add_options(parser: ArgumentParser) -> None:
-    parser.add_argument("source", type=Path, metavar="SOURCE", help=SOURCE_HELP)
+    parser.add_argument("source", type=stored_source, metavar="SOURCE", help=SOURCE_HELP)
     parser.add_argument(
         "--out",
         type=Path,

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.errors import InputError, without_passwords
 from seatrack_ros.core.parameters import read_parameter_file
 from seatrack_ros.geometry.mounting import as_mounted
 from seatrack_ros.geometry.rig import load_rig
+from seatrack_ros.recordings.addresses import is_live
 from seatrack_ros.settings import BANDS, PlayerSettings, Settings, band_of, band_settings
 
 SOURCE_HELP = "a ROS 1 or ROS 2 bag, a video, or a folder of images"
@@ -17,7 +18,14 @@ _TRUTH = {"true": True, "false": False}
 
 class Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+        self.exit(2, f"{self.prog}: {without_passwords(message)} (see --help)\n")
+
+
+def stored_source(text: str) -> Path:
+    """For a command that goes by labels, and so must find the same frames again."""
+    if is_live(text):
+        raise ArgumentTypeError("labels need a recording on disk, so record the camera first")
+    return Path(text)
 
 
 def within(kind: type, low: float, high: float) -> Callable[[str], Any]:

@@ -4,7 +4,13 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from seatrack_ros.cli.options import SOURCE_HELP, add_band_options, settings_from, within
+from seatrack_ros.cli.options import (
+    SOURCE_HELP,
+    add_band_options,
+    settings_from,
+    stored_source,
+    within,
+)
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.files import staged
 from seatrack_ros.evaluation.tables import print_table
@@ -19,7 +25,9 @@ from seatrack_ros.training.site_words import MOST_FRAMES, train_words
 
 def add_options(parser: ArgumentParser) -> None:
     count = within(int, 1, 20_000)
-    parser.add_argument("sources", type=Path, nargs="+", metavar="SOURCE", help=SOURCE_HELP)
+    parser.add_argument(
+        "sources", type=stored_source, nargs="+", metavar="SOURCE", help=SOURCE_HELP
+    )
     parser.add_argument(
         "--labels", nargs="+", help="one label file, folder or topic a source (default: its own)"
     )

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.errors import InputError, without_passwords
 from seatrack_ros.core.files import read_text
 
 _TAG = "tag:yaml.org,2002:"
@@ -131,5 +131,5 @@ def _invalid(path: Path, error: yaml.YAMLError) -> InputError:
     cause = re.sub(r'in "<\w+ string>", ', "at ", " ".join(str(error).split()))
     if mark := getattr(error, "problem_mark", None):  # The line's repr shows a tab or an odd space.
         lines = path.read_text(errors="replace").split("\n")[mark.line : mark.line + 1]
-        cause += "".join(f": {line[:_SHOWN_LETTERS]!r}" for line in lines)
+        cause += "".join(f": {without_passwords(line)[:_SHOWN_LETTERS]!r}" for line in lines)
     return InputError(f"{path} is not valid YAML: {cause}")

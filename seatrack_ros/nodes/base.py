@@ -28,9 +28,10 @@ from threadpoolctl import threadpool_limits
 
 from seatrack_ros.core.allocator import reuse_freed_memory
 from seatrack_ros.core.boxes import Array
-from seatrack_ros.core.errors import InputError, describe_os_error
+from seatrack_ros.core.errors import InputError, describe_os_error, without_passwords
 from seatrack_ros.core.parameters import belongs_to_ros, changed, parameters
 from seatrack_ros.core.yaml_files import as_written
+from seatrack_ros.recordings.addresses import shown
 from seatrack_ros.recordings.messages import Messages
 
 S = TypeVar("S")
@@ -80,7 +81,8 @@ class BaseNode(Node, Generic[S]):
         given = as_written(given, sys.argv)
         self.settings: S = changed(defaults(given), given)
         for key, value, entry in parameters(self.settings):
-            self.declare_parameter(key, value, _descriptor(entry), ignore_override=True)
+            public = shown(value) if isinstance(value, str) else value  # Any node can read it.
+            self.declare_parameter(key, public, _descriptor(entry), ignore_override=True)
         self.add_on_set_parameters_callback(self._on_parameters)
         self._diagnostics: Any = None
         self._problem = ""
@@ -95,6 +97,10 @@ class BaseNode(Node, Generic[S]):
 
     def close(self) -> None:
         """Called once at the end, while publishing still works."""
+
+    def spin_once(self) -> None:
+        """Handle one thing that is ready, without waiting."""
+        self._spinner.spin_once(0)
 
     def spin_until(self, done: Callable[[], bool], step_s: float = 0.05) -> None:
         while not stopping.is_set() and not done():
@@ -139,7 +145,7 @@ def run_node(build: Callable[[], BaseNode[Any]]) -> int:
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:  # such as a parameter file that cannot be parsed
-        print(" ".join(str(error).split()), file=sys.stderr)
+        print(without_passwords(" ".join(str(error).split())), file=sys.stderr)
         return 1
     try:
         threadpool_limits(1)  # Idle BLAS threads spin, and would take other nodes' cores.

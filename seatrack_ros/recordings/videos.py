@@ -25,7 +25,7 @@ os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 
 _CODECS = {".mp4": "mp4v", ".mkv": "mp4v", ".mov": "mp4v", ".avi": "MJPG"}
 _TEXT_CODECS = {"ansi", "bintext", "xbin", "idf"}  # FFmpeg would film a text file.
-_FASTEST_FPS = 1000.0  # Any more is a time base, not a camera's rate.
+FASTEST_FPS = 1000.0  # Any more is a time base, not a camera's rate.
 _SAME_RATE = 0.01  # share by which rounded times may put a steady video's rate off
 _END_SLACK_FRAMES = 2.5  # Containers differ on whether the last or reordered frames count.
 
@@ -127,7 +127,7 @@ class Video(Recording):
                 rate = rate if abs(rate / measured - 1) < _SAME_RATE else measured
         if not self.count:
             raise self._refusal()
-        if 0 < rate < _FASTEST_FPS:
+        if 0 < rate < FASTEST_FPS:
             self.fps = float(rate)
 
     def _decoded(self) -> Iterator[tuple[Fraction | None, av.VideoFrame | None]]:

@@ -1,0 +1,1 @@
+"""Cameras that are read as they film: network streams and V4L2 devices."""
