@@ -1,0 +1,1 @@
+"""The crew's page and the record."""
