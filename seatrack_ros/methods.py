@@ -25,6 +25,7 @@ from seatrack_ros.settings import SHIPPED_MODELS, Settings
 from seatrack_ros.tracking.belief import Belief
 from seatrack_ros.tracking.bridge import Bridge
 from seatrack_ros.tracking.identities import Reidentifier
+from seatrack_ros.tracking.interim import SEARCH_EVERY_S, Interim
 from seatrack_ros.tracking.model import MODEL_FILE, TrackModel
 from seatrack_ros.tracking.multi_target import MultiTargetTracker
 from seatrack_ros.tracking.one_region import OneRegionTracker
@@ -61,7 +62,8 @@ class GuidedMethod(Method):
         self._own_detector = GuidedDetector(settings.guided)
         self.overview = self._own_detector.overview
         self._words = load_words(settings.guided)
-        self._own_tracker = new_tracker(settings, ids, self._words)
+        self._is_alone = detector is None and not settings.own.model
+        self._own_tracker = new_tracker(settings, ids, self._words, self._is_alone)
         self._own_settings = settings.own
         super().__init__(
             _chosen_detector(settings, self._own_detector, detector), tracker or self._own_tracker
@@ -80,13 +82,17 @@ class GuidedMethod(Method):
         tracker = self._own_tracker
         tracker.min_score = settings.guided.min_score
         tracker.belief.settings = settings.tracking
+        tracker.interim.longest_s = _search_every_s(settings, self._is_alone)
         tracker.bridge.longest_s = settings.tracking.bridge_s
         tracker.reidentifier.looks_a_frame = settings.guided.sift_windows
         self.measures_motion = settings.tracking.camera_motion
         return True
 
 
-def new_tracker(settings: Settings, ids: Iterator[int], words: Words) -> MultiTargetTracker:
+def new_tracker(
+    settings: Settings, ids: Iterator[int], words: Words, alone: bool = True
+) -> MultiTargetTracker:
+    """`alone`: only our detector feeds it. Another one's boxes count in every frame."""
     own = model_folder(settings.guided) / MODEL_FILE
     model = TrackModel.load(own if own.exists() else SHIPPED_MODELS / MODEL_FILE)
     lessons = Path(settings.guided.lessons).expanduser() if settings.guided.lessons else None
@@ -95,9 +101,14 @@ def new_tracker(settings: Settings, ids: Iterator[int], words: Words) -> MultiTa
         Reidentifier(words, settings.guided.sift_windows),
         Teaching(LessonBook(lessons)),
         Bridge(new_bridge, settings.tracking.bridge_s),
+        Interim(_search_every_s(settings, alone)),
         ids,
         settings.guided.min_score,
     )
+
+
+def _search_every_s(settings: Settings, alone: bool) -> float:
+    return SEARCH_EVERY_S if alone and settings.guided.scan_in_turn else 0.0
 
 
 def _chosen_detector(settings: Settings, ours: Detector, given: Detector | None) -> Detector:

@@ -95,7 +95,8 @@ class Pipeline:
             detections = self._own_ship.left_out(step, detections)
         tracks = tracker.update(step, detections)  # The words look at tracks, a few in each frame.
 
-        self._motion.renew(detections, settings.guided.min_score, allowed)
+        if not expected.followed:
+            self._motion.renew(detections, settings.guided.min_score, allowed)
         self._horizon = detections.horizon
         self._turn = step.turn
         return self._result(step, tracks, health, tick.elapsed_s)

@@ -14,7 +14,6 @@ from functools import cached_property
 from pathlib import Path
 
 import cv2
-import numpy as np
 import torch
 
 from seatrack_ros.bof.vocabulary import Vocabulary
@@ -22,28 +21,21 @@ from seatrack_ros.detection.guided import SCOUT_FILE, WORDS_FILE
 from seatrack_ros.detection.scout import Calibration, Scout
 from seatrack_ros.settings import GuidedSettings
 from seatrack_ros.tracking.model import MODEL_FILE
-from seatrack_ros.training.crops import CropSampler, Pool
+from seatrack_ros.training.crops import CropSampler
 from seatrack_ros.training.guided_words import gather_candidates, new_words
 from seatrack_ros.training.network import ScoutNetwork, load_network, save_network
 from seatrack_ros.training.scout_training import blend, train_scout
-from seatrack_ros.training.sprites import cut_outs, drawn_sprites
-from seatrack_ros.training.stills import synthetic_stills, wide_stills
 from tools.calibration import fit_calibration, held_out_candidates
+from tools.crop_material import CropMaterial
 from tools.footage import (
     LEFT_OUT,
     PARTLY_LABELLED,
     TUNING_SET,
-    WEIGHTS,
-    land_pictures,
-    sprite_count,
-    training_pool,
 )
-from tools.outlines import Segmenter
 from tools.train_overview import train_overview
 from tools.train_tracker import train_tracker
 
 BASE_SHARE = 0.25  # Weights drawn part of the way back to the base do better on unseen cameras.
-STILLS, WIDE_STILLS, SPRITES = 6000, 1200, 300
 # stage: the sets left out, steps, learning rate
 STAGES = {
     "base": (LEFT_OUT, 5000, 5e-3),
@@ -57,22 +49,11 @@ class Trainer:
         self.data, self.out = data, out
 
     @cached_property
-    def material(self) -> dict[str, tuple[Pool, list[np.ndarray]]]:
-        pools = {name: training_pool(self.data, name) for name in WEIGHTS}
-        rng, outline = np.random.default_rng(0), Segmenter()
-        material = {
-            name: (pool, cut_outs(pool.examples, sprite_count(name), rng, outline))
-            for name, pool in pools.items()
-        }
-        material["synthetic"] = Pool(synthetic_stills(STILLS), 3.2), drawn_sprites(SPRITES, rng)
-        material["wide"] = Pool(wide_stills(WIDE_STILLS), 1.4), []
-        return material
+    def material(self) -> CropMaterial:
+        return CropMaterial(self.data, self.out / "overview" / "work")
 
     def sampler(self, stage: str) -> CropSampler:
-        used = [pair for name, pair in self.material.items() if name not in STAGES[stage][0]]
-        sprites = [sprite for _, own in used for sprite in own]
-        seed = list(STAGES).index(stage)
-        return CropSampler([pool for pool, _ in used], sprites, seed, land_pictures(self.data))
+        return self.material.sampler(STAGES[stage][0], list(STAGES).index(stage))
 
     def train(self, stage: str) -> None:
         _, steps, rate = STAGES[stage]
@@ -125,10 +106,10 @@ class Trainer:
                 replace(words, strength=strength).save(scout.with_name(WORDS_FILE))
 
     def add_overview(self) -> None:
-        self.__dict__.pop("material", None)  # Both would not fit in a small machine's memory.
-        train_overview(self.data, self.out / "overview", self.out / "left_out")
-        for stage in ("left_out", "all"):
-            for file in (self.out / "overview").glob("*.onnx"):
+        made = self.out / "overview"
+        train_overview(self.data, made, self.out / "left_out", self.material)
+        for stage, folder in {"left_out": made / "left_out", "all": made}.items():
+            for file in folder.glob("*.onnx"):
                 shutil.copy(file, self.out / stage)
 
     def add_track_model(self) -> None:

@@ -17,6 +17,7 @@ class Expected:
     sure: Array = field(default_factory=lambda: np.zeros(0, bool))  # plain in the last frame
     # Those of them that are so new that they may be far from there
     newcomers: Array = field(default_factory=lambda: np.zeros((0, 4)))
+    followed: bool = False  # The tracker has found them all by itself, and needs no boxes.
 
 
 @dataclass(frozen=True)

@@ -3,79 +3,33 @@
 import math
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
-from seatrack_ros.core.boxes import Array, Boxes, around, centres, iou, visible, window
+from seatrack_ros.core.boxes import Array, Boxes, around, centres, iou, visible
 from seatrack_ros.imaging.motion import moved
-from seatrack_ros.imaging.peaks import vertex
+from seatrack_ros.imaging.patches import Patch
 from seatrack_ros.imaging.step import Step
 
 _MOST_MATCHED = 16  # boxes a frame; the rest go with the camera
 _LEAST_MATCHED_SCORE = 0.15
 _ON_TRACK_IOU = 0.4
-# These pixels are those of the halved picture in which a box is matched.
-_LONGEST_PX, _LEAST_THICK_PX = 40, 8
-_RIM_PX = 1  # A plain hull shows only by its outline.
-_REACH_PX = 5
-_LEAST_LIKENESS = 0.5  # a correlation; below it, the target has gone or is hidden
-_LEAP_PX = 70, 12  # across and down, in the frame's own pixels: a fast boat's first step
-_LEAST_LEAP_LIKENESS = 0.8  # A wider search meets more that is somewhat alike.
-_LEAST_SPREAD = 0.5  # grey levels; a blank patch would match anywhere
 
 
-class _Patch:
-    """A box's picture when it was found. Always matching that one means that it cannot drift."""
+class _Drifter:
+    """A target that may have a speed of its own."""
 
     def __init__(self, step: Step, box: Array) -> None:
-        width, height = box[2:].tolist()
-        shrinking = min(max(width, height) / _LONGEST_PX, min(width, height) / _LEAST_THICK_PX / 2)
-        self._halvings = math.ceil(math.log2(max(shrinking, 1)))
-        self._scale = 1 << self._halvings
-        picture = step.pyramid[self._halvings]
-        rim = np.array([-1, -1, 2, 2]) * _RIM_PX
-        rows, columns = window(box / self._scale + rim, picture.shape)
-        self._pixels = picture[rows, columns]
-        self._corner = (columns.start, rows.start) - centres(box) / self._scale
-        self._is_blank = not self._pixels.size or cv2.meanStdDev(self._pixels)[1] < _LEAST_SPREAD
-        self._drift = np.zeros(2)  # the target's own last step, in the frame's pixels
+        self._patch = Patch(step.pyramid, box.tolist())
+        self._drift = np.zeros(2)  # its last step, in the frame's pixels
 
     def found_near(self, step: Step, centre: Array) -> Array | None:
-        if self._is_blank:
+        if self._patch.is_blank:
             return centre
-        found = self._match(step, centre + self._drift, (_REACH_PX, _REACH_PX), _LEAST_LIKENESS)
-        if found is None:
-            reach = tuple(math.ceil(leap / self._scale) for leap in _LEAP_PX)
-            found = self._match(step, centre, reach, _LEAST_LEAP_LIKENESS)
-        if found is not None:
+        found = self._patch.near(step.pyramid, (centre + self._drift).tolist())
+        if found := found or self._patch.after_a_leap(step.pyramid, centre.tolist()):
             self._drift = found - centre
-        return found
-
-    def _match(
-        self, step: Step, centre: Array, reach: tuple[int, ...], least_likeness: float
-    ) -> Array | None:
-        picture = step.pyramid[self._halvings]
-        rows, columns = self._pixels.shape
-        x, y = (centre / self._scale + self._corner).tolist()
-        left, top = round(x) - reach[0], round(y) - reach[1]
-        size = columns + 2 * reach[0], rows + 2 * reach[1]
-        middle = left + (size[0] - 1) / 2, top + (size[1] - 1) / 2
-        if not (0 <= middle[0] < picture.shape[1] and 0 <= middle[1] < picture.shape[0]):
-            return None
-        around_it = cv2.getRectSubPix(picture, size, middle)  # repeats the border
-        likeness = cv2.matchTemplate(around_it, self._pixels, cv2.TM_CCOEFF_NORMED)
-        _, best, _, (x, y) = cv2.minMaxLoc(likeness)
-        if best < least_likeness:
-            return None
-        corner = left + _peak(likeness[y], x), top + _peak(likeness[:, x], y)
-        return (corner - self._corner) * self._scale
-
-
-def _peak(values: Array, index: int) -> float:
-    """Between pixels, by a parabola."""
-    if not 0 < index < len(values) - 1:
-        return index
-    return index + vertex(*values[index - 1 : index + 2].tolist())
+            return centre + self._drift
+        return None
 
 
 class CarriedBoxes:
@@ -88,7 +42,7 @@ class CarriedBoxes:
             matters[on_track.argmax(axis=1)[on_track.any(axis=1)]] = True
         matters &= matters.cumsum() <= _MOST_MATCHED
         self._patches = [
-            _Patch(step, box) if matched else None
+            _Drifter(step, box) if matched else None
             for box, matched in zip(self.boxes.xywh, matters, strict=True)
         ]
 

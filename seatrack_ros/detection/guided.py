@@ -13,12 +13,13 @@ from seatrack_ros.core.boxes import Boxes, iou
 from seatrack_ros.core.detections import Detections, Expected
 from seatrack_ros.detection.merging import merged
 from seatrack_ros.detection.overview import Overview
-from seatrack_ros.detection.overview_scan import OverviewScan, survey
+from seatrack_ros.detection.overview_scan import OverviewScan
 from seatrack_ros.detection.runtime import CPU
 from seatrack_ros.detection.scan import Scan
 from seatrack_ros.detection.scout import Scout
 from seatrack_ros.detection.search import Search
 from seatrack_ros.detection.specks import with_tight_specks
+from seatrack_ros.detection.survey import survey
 from seatrack_ros.imaging.motion import moved
 from seatrack_ros.imaging.steady_horizon import SteadyHorizon
 from seatrack_ros.imaging.step import Step
@@ -60,6 +61,7 @@ class GuidedDetector:
         self._scan = Scan()
         self._overview_scan = OverviewScan()
         self._horizon = SteadyHorizon()
+        self._passed: Step | None = None  # the frames since the last search, as one step
 
     def retune(self, settings: GuidedSettings) -> bool:
         """Take new settings, unless they need the models to be loaded again."""
@@ -69,12 +71,17 @@ class GuidedDetector:
         return True
 
     def detect(self, step: Step, expected: Expected) -> Detections:
+        self._horizon.carry(step.grey, step.motion, step.elapsed_s)
+        step = step.after(self._passed) if self._passed else step
+        self._passed = step if expected.followed else None
+        if expected.followed:
+            return Detections(horizon=self._horizon.line)
         if not (self.overview and self.settings.overview_hz):
             self._overview_scan = OverviewScan()
             return self._scouted(step, expected)
         period_s = 1 / self.settings.overview_hz
-        seen = self._overview_scan.look(self.overview, step, period_s, expected)
-        scouted = self._scouted(step, _left_to_the_scout(expected, seen.vessels))
+        scouted = self._scouted(step, _left_to_the_scout(expected, self._overview_scan.vessels))
+        seen = self._overview_scan.look(self.overview, step, period_s, expected, scouted.horizon)
         return merged(scouted, seen, self.overview.weights, step.grey.shape)
 
     def detect_still(self, step: Step) -> Detections:
@@ -84,13 +91,13 @@ class GuidedDetector:
         scouted = Detections(boxes, water.horizon)
         if not (self.overview and self.settings.overview_hz):
             return scouted
-        return merged(scouted, survey(self.overview, step), self.overview.weights, step.grey.shape)
+        seen = survey(self.overview, step, water.horizon)
+        return merged(scouted, seen, self.overview.weights, step.grey.shape)
 
     def _scouted(self, step: Step, expected: Expected) -> Detections:
         if not self.settings.scan_in_turn:
             self._scan = Scan()
         self._scan.hurry(_pan_share(step))
-        self._horizon.carry(step.grey, step.motion, step.elapsed_s)
         search = Search(self.scout, step.pyramid, step.colour)
         if self._scan.look(search, step.elapsed_s, self._horizon.line, expected):
             self._horizon.correct(self._scan.water.horizon, search.shape[1])

@@ -10,8 +10,8 @@ from seatrack_ros.core.boxes import Array, Boxes, areas, intersections, iou
 from seatrack_ros.core.detections import Detections
 from seatrack_ros.detection.candidates import MAX_CANDIDATES
 from seatrack_ros.detection.overview_layout import CLUES
-from seatrack_ros.detection.overview_scan import Survey
 from seatrack_ros.detection.search import is_long_hull
+from seatrack_ros.detection.survey import Looks, Survey
 
 _SAME_IOU = 0.35
 _UNSEEN = -3.5  # the log odds of a network that gave no box there
@@ -42,13 +42,15 @@ def merged(
         odds = np.maximum(odds, found.scouts_odds + found.clues @ places)
     scores = expit(odds)
     best = np.argsort(-scores, kind="stable")[:MAX_CANDIDATES]
-    return replace(scouted, boxes=replace(found.boxes, scores=scores)[best], water=survey.water)
+    return replace(
+        scouted, boxes=replace(found.boxes, scores=scores)[best], water=survey.surfaces.water
+    )
 
 
 def evidence(scouted: Boxes, survey: Survey, shape: tuple[int, ...]) -> Evidence:
     boxes, by_scout, by_overview = _paired(scouted, survey)
     by_scout = np.maximum(by_scout, _SPEAKS_FOR_SCOUT * by_overview)
-    size = np.log(_size_px(boxes.xywh, survey.scale))
+    size = np.log(_size_px(boxes.xywh, survey.looks))
     knots = np.log([_SPECK_PX, _SMALL_PX, _LARGE_PX])
     speck, small, large = (np.interp(size, knots, shares) for shares in np.eye(3))
     scout, overview = logit(np.clip([by_scout, by_overview], expit(_UNSEEN), 1 - 1e-6))
@@ -60,7 +62,7 @@ def evidence(scouted: Boxes, survey: Survey, shape: tuple[int, ...]) -> Evidence
         "overview_if_large": large * overview,
         "large": large,
         # A hull is no water either, so the overview's own boxes are not held to that.
-        "ashore": survey.ashore(boxes.xywh, shape) * (1 - by_overview),
+        "ashore": survey.surfaces.ashore(boxes.xywh, shape) * (1 - by_overview),
         "part": _partness(boxes.xywh, by_overview * (size > np.log(_SMALL_PX))),
     }
     scouts_odds = logit(by_scout.clip(1e-6, 1 - 1e-6))
@@ -68,9 +70,9 @@ def evidence(scouted: Boxes, survey: Survey, shape: tuple[int, ...]) -> Evidence
     return Evidence(boxes, speck * scouts_odds, table, scouts_odds)
 
 
-def _size_px(xywh: Array, scale: float) -> Array:
+def _size_px(xywh: Array, looks: Looks) -> Array:
     """A low hull is as hard to see as its height makes it, and it was taught no very long one."""
-    sizes = np.minimum(np.sqrt(areas(xywh)), 2 * xywh[:, 3]) * scale
+    sizes = np.minimum(np.sqrt(areas(xywh)), 2 * xywh[:, 3]) * looks.scales(xywh)
     return np.maximum(sizes * ~is_long_hull(xywh), 1)
 
 
@@ -87,7 +89,7 @@ def _paired(scouted: Boxes, survey: Survey) -> tuple[Boxes, Array, Array]:
     claims *= np.arange(len(seen))[:, None] == claims.argmax(axis=0)
     partner = (claims * scouted.scores).argmax(axis=1)
     by_scout = scouted.scores[partner] * claims.any(axis=1)
-    plainness = np.interp(_size_px(seen.xywh, survey.scale), [_SPECK_PX, _SMALL_PX], [0, 1])
+    plainness = np.interp(_size_px(seen.xywh, survey.looks), [_SPECK_PX, _SMALL_PX], [0, 1])
     scouts_say = by_scout * (1 - plainness * (1 - _SCOUTS_SAY_IN_SIDES))
     share = scouts_say / np.maximum(scouts_say + plainness * seen.scores, 1e-9)
     xywh = seen.xywh + share[:, None] * (scouted.xywh[partner] - seen.xywh)

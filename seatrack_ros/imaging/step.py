@@ -1,6 +1,6 @@
 """One frame, as a Detector and a Tracker are shown it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.imaging.pyramid import Pyramid
@@ -22,6 +22,13 @@ class Step:
     @property
     def grey(self) -> Array:
         return self.pyramid[0]
+
+    def after(self, skipped: "Step") -> "Step":
+        """With the time and the motion of the step before it too."""
+        motion = None
+        if self.motion is not None and skipped.motion is not None:
+            motion = self.motion @ skipped.motion
+        return replace(self, elapsed_s=self.elapsed_s + skipped.elapsed_s, motion=motion)
 
 
 def upright_step(

@@ -114,3 +114,7 @@ class BoxFilter:
         self.x.correct(box[0], box[2], doubt, size_gain, swerve_s)
         # Boats cross sideways, and must go on rising and falling with the camera.
         self.y.correct(box[1], box[3], 1.0, size_gain, swerve_s)
+
+    def correct_centre(self, x: float, y: float) -> None:
+        for axis, centre in ((self.x, x), (self.y, y)):
+            axis.correct(centre - axis.size / 2, axis.size, 1.0, 0.0, _SWERVE_S)

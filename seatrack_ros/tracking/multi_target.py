@@ -15,6 +15,7 @@ from seatrack_ros.tracking.belief import BIRTH_MARGIN, MAX_TRACKS, Belief
 from seatrack_ros.tracking.bridge import Bridge
 from seatrack_ros.tracking.clues import MISSED, Sign
 from seatrack_ros.tracking.identities import Reidentifier, note_crossings
+from seatrack_ros.tracking.interim import Interim
 from seatrack_ros.tracking.jolts import common_jolt
 from seatrack_ros.tracking.kalman import BoxFilter
 from seatrack_ros.tracking.signs import signs_of
@@ -36,6 +37,7 @@ class MultiTargetTracker:
         reidentifier: Reidentifier,
         teaching: Teaching,
         bridge: Bridge,
+        interim: Interim,
         ids: Iterator[int],
         min_score: float,
     ) -> None:
@@ -44,6 +46,7 @@ class MultiTargetTracker:
         self.reidentifier = reidentifier
         self.teaching = teaching
         self.bridge = bridge
+        self.interim = interim
         self.min_score = min_score
         self._ids = ids
         self.reset()
@@ -53,6 +56,8 @@ class MultiTargetTracker:
         self._lost: list[Track] = []
         self._last_grey = np.zeros((0, 0), np.uint8)
         self._reported = Tracks()
+        self._followed = False
+        self.interim.end()
 
     def predict(self, step: Step) -> Expected:
         sure = [not track.unseen_s and track.clues.last.margin > 0 for track in self.tracks]
@@ -63,10 +68,19 @@ class MultiTargetTracker:
         for track in self.tracks + self._lost:
             track.predict(step.elapsed_s, rows, wander_px)
         self._move_trails(lambda points: moved(motion, points))
+        self._followed = self.interim.follows(step)
+        if self._followed:
+            return Expected(followed=True)
+        for track in self.tracks + self._lost:
+            track.age(self.interim.since_s)
         newcomers = boxes_of(track for track in self.tracks if track.may_leap)
         return Expected(boxes_of(self.tracks), np.array(sure, bool), newcomers)
 
     def update(self, step: Step, detections: Detections) -> Tracks:
+        if self._followed:
+            self._last_grey = step.grey
+            return self._report_again(step)
+        step = replace(step, elapsed_s=self.interim.since_s)
         detections = self.teaching.lifted(step.grey, detections, self.tracks)
         signs = signs_of(detections.boxes, detections, self.min_score, step.grey.shape)
         found, signs = detections.boxes[signs[:, 0] > MISSED], signs[signs[:, 0] > MISSED]
@@ -84,6 +98,7 @@ class MultiTargetTracker:
         self._retire(step)
         self._confirm(step)
         self._last_grey = step.grey
+        self.interim.start(step, self.tracks)
         self._reported = replace(self._report(step), keypoints=keypoints, matches=matches)
         return self._reported
 
@@ -95,13 +110,15 @@ class MultiTargetTracker:
                 track.hits += 1
         self.belief.weigh(self.tracks)
         self._confirm(step)
-        last = self._reported
-        return replace(self._report(step), keypoints=last.keypoints, matches=last.matches)
+        self.interim.end()
+        return self._report_again(step)
 
     def teach(self, what: int | Array, is_target: bool) -> str:
+        self.interim.end()
         return self.teaching.teach(self._last_grey, self.tracks, what, is_target)
 
     def undo_lesson(self) -> str:
+        self.interim.end()
         return self.teaching.undo(self.tracks)
 
     def _follow_jolt(self, step: Step, found: Array) -> None:
@@ -168,6 +185,10 @@ class MultiTargetTracker:
             points = move(np.concatenate([track.trail for track in tracks]))
             for track in tracks:
                 track.trail, points = points[: len(track.trail)], points[len(track.trail) :]
+
+    def _report_again(self, step: Step) -> Tracks:
+        last = self._reported
+        return replace(self._report(step), keypoints=last.keypoints, matches=last.matches)
 
     def _report(self, step: Step) -> Tracks:
         confirmed = [track for track in self.tracks if track.confirmed]

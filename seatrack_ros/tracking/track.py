@@ -77,6 +77,9 @@ class Track:
     def predict(self, elapsed_s: float, motion: Sequence[Box], wander_px: float) -> None:
         self.last_box = self.filter.box if self.measured else None
         self.filter.predict(elapsed_s, motion, wander_px)
+
+    def age(self, elapsed_s: float) -> None:
+        """Before a search, by the time since the last."""
         self.unseen_s += max(elapsed_s, 1e-6)
         self.unbelieved_s += max(elapsed_s, 1e-6)
         self.measured = False

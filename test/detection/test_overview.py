@@ -11,11 +11,13 @@ from pictures import BOAT, best_overlap, sea8, texture
 from seatrack_ros.core.boxes import KINDS, Boxes, iou
 from seatrack_ros.core.detections import Detections, Expected
 from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.horizon import Horizon
 from seatrack_ros.detection.carrying import CarriedBoxes
 from seatrack_ros.detection.guided import OVERVIEW_FILE, QUICK_OVERVIEW_FILE, load_overview
 from seatrack_ros.detection.merging import merged
 from seatrack_ros.detection.overview import Overview
-from seatrack_ros.detection.overview_scan import OverviewScan, Survey, survey
+from seatrack_ros.detection.overview_scan import OverviewScan
+from seatrack_ros.detection.survey import Looks, Surfaces, Survey, survey
 from seatrack_ros.evaluation.precision import average_precision
 from seatrack_ros.imaging.step import upright_step
 from seatrack_ros.pipeline import Pipeline
@@ -64,10 +66,10 @@ def test_the_8_bit_copy_agrees_with_the_full_one_on_this_processor(overview):
     assert full.weights == overview.weights
     for seed in range(4):
         step = step_of(large_ship(seed)[0].grey)
-        exact, quick = survey(full, step), survey(overview, step)
+        exact, quick = survey(full, step, None), survey(overview, step, None)
         assert iou(exact.vessels.xywh[:1], quick.vessels.xywh[:1]) > 0.9
         assert quick.vessels.scores[0] == pytest.approx(exact.vessels.scores[0], abs=0.1)
-        assert np.abs(exact.water - quick.water).mean() < 0.05
+        assert np.abs(exact.surfaces.water - quick.surfaces.water).mean() < 0.05
 
 
 def test_a_speck_has_no_kind():
@@ -81,7 +83,7 @@ def test_a_speck_keeps_its_score_on_water_and_loses_it_on_land_or_on_a_ship(over
     land[:12] = 1
     ship = Boxes.of([200, 150, 110, 60], scores=0.85, kinds="ship")
     specks = Boxes.of([[50, 180, 4, 3], [50, 40, 4, 3], [250, 170, 4, 3]], [1, 2, 3], 0.65)
-    seen = Survey(ship, 1.0, land, 1 - land)
+    seen = Survey(ship, Looks(SHAPE, None), Surfaces(land, 1 - land))
     found = merged(Detections(specks), seen, overview.weights, SHAPE).boxes
     counted = found[found.scores > 0.5]
     assert (counted.kinds.tolist(), counted.ids.tolist()) == (["ship", ""], [-1, 1])
@@ -105,19 +107,26 @@ def test_in_a_stream_it_looks_at_its_own_rate_and_answers_for_every_frame(overvi
     monkeypatch.setattr(overview, "glance", lambda *given: looks.append(1) or glance(*given))
     for frame in range(50):
         boat = BOAT * (0.3, 1, 2, 2) + (2 * frame, 0, 0, 0)
-        seen = scan.look(overview, step_of(sea8(boat, seed=frame)), 0.2, Expected())
+        seen = scan.look(overview, step_of(sea8(boat, seed=frame)), 0.2, Expected(), None)
         assert best_overlap(seen.vessels, boat) > 0.6
     assert len(looks) == 10
 
 
 @settings(max_examples=25)
-@given(st.integers(1, 900), st.integers(1, 900), st.floats(-300, 300))
-def test_any_frame_and_any_pan(overview, rows, columns, pan_px):
+@given(
+    st.integers(1, 900),
+    st.integers(1, 900),
+    st.floats(-300, 300),
+    st.none() | st.builds(Horizon, st.floats(-2000, 2000), st.floats(-2000, 2000), st.just(1.0)),
+)
+def test_any_frame_any_pan_and_any_horizon(overview, rows, columns, pan_px, horizon):
     scan, motion = OverviewScan(), np.array([[1, 0, pan_px], [0, 1, 0], [0, 0, 1]])
     for frame in range(4):
         grey = cv2.resize(sea8(BOAT, BOAT * (0, 1, 3, 3)), (columns, rows))
         grey = texture(0, grey.shape) if frame == 3 else grey
-        seen = scan.look(overview, replace(step_of(grey, 0.1), motion=motion), 0.2, Expected())
+        seen = scan.look(
+            overview, replace(step_of(grey, 0.1), motion=motion), 0.2, Expected(), horizon
+        )
         found = merged(Detections(), seen, overview.weights, grey.shape).boxes
         assert np.isfinite(found.scores).all() and (found.xywh >= 0).all()
         assert (found.xywh[:, :2] + found.xywh[:, 2:] < (columns + 0.01, rows + 0.01)).all()
@@ -149,7 +158,7 @@ def test_real_the_overview_alone_keeps_its_accuracy_on_a_camera_that_it_never_sa
     frames = []
     for example in examples_of(footage, "vis/usv_inland03", 30):
         step = upright_step(example.image, example.grey, band_settings("vis"))
-        frames.append((survey(overview, step).vessels, example.targets, example.ignored))
+        frames.append((survey(overview, step, None).vessels, example.targets, example.ignored))
     assert average_precision(frames) > 0.35
 
 

@@ -1,6 +1,5 @@
 """One slow pass of the teachers over the footage, kept on disk set by set."""
 
-import pickle
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from tqdm import tqdm
 
 from seatrack_ros.core.boxes import Array, Boxes
 from seatrack_ros.training.overview.pictures import TrainingPicture
+from tools.keeping import kept
 from tools.overview.sets import UNLABELLED, USES, part_of, pictures_of
 
 _TURNED_SET = "vis/ships_close"
@@ -26,13 +26,7 @@ class Described:
 
 
 def described(data: Path, name: str, work: Path) -> list[Described]:
-    """`work` holds only files that this command wrote, so they are safe to unpickle."""
-    file = work / f"{name.replace('/', '_')}.described"
-    if not file.exists():
-        partial = file.with_suffix(".partial")
-        partial.write_bytes(pickle.dumps(_describe(data, name)))
-        partial.rename(file)
-    return pickle.loads(file.read_bytes())
+    return kept(work / f"{name.replace('/', '_')}.described", lambda: _describe(data, name))
 
 
 def _describe(data: Path, name: str) -> list[Described]:

@@ -1,44 +1,54 @@
 """From footage to the cleaned, labelled sets that training draws from."""
 
-import pickle
 from pathlib import Path
 
 import numpy as np
 from sklearn.decomposition import PCA
 
-from seatrack_ros.training.overview.canvases import FEATURES
-from seatrack_ros.training.overview.far_boats import CutOut, cut_outs
+from seatrack_ros.training.overview.canvases import FEATURES, CanvasSampler
+from seatrack_ros.training.overview.far_boats import cut_outs
 from seatrack_ros.training.overview.pictures import PictureSet, picture_of
-from seatrack_ros.training.stills import synthetic_stills, wide_stills
+from tools.crop_material import CropMaterial
+from tools.keeping import kept
 from tools.overview import cleaning
 from tools.overview.describing import Described, described
 from tools.overview.sets import UNLABELLED, USES, WITH_KINDS, part_of
 from tools.overview.surfaces import label_surfaces
 
-_SYNTHETIC_STILLS, _SYNTHETIC_WEIGHT = 250, 2.5  # of each of the two sorts
+# Sets that no teacher describes, and how often training draws from each
+_FROM_THE_CROPS = {
+    "synthetic": 3.0,
+    "wide": 8.0,
+    "ir/mardct_ir3": 2.5,
+    "vis/coral_ptz": 3.0,
+    "vis/rough_sea_1": 1.0,
+    "vis/seagull": 1.5,
+    "vis/usv_inland03": 3.0,
+    "vis/usv_marine16": 3.0,
+}
 _CUT_OUTS = {
-    "vis/web_boats": 200,
-    "vis/small_craft": 100,
+    "vis/web_boats": 500,
+    "vis/small_craft": 300,
     "vis/split_harbour": 40,
-    "vis/ship_types": 50,
-    "vis/ships_close": 100,
+    "vis/ship_types": 200,
+    "vis/ships_close": 300,
 }
 _FIXED_CAMERA_SET = "vis/split_harbour"  # Its pictures all match each other, by their shore.
 
 
-def training_sets(data: Path, work: Path) -> list[PictureSet]:
-    file = work / "training.sets"
-    if not file.exists():
-        with (partial := file.with_suffix(".partial")).open("wb") as stream:
-            pickle.dump(_real_sets(data, work) + _synthetic_sets(), stream, protocol=5)
-        partial.rename(file)
-    with file.open("rb") as stream:
-        return pickle.load(stream)
-
-
-def far_boats(sets: list[PictureSet]) -> list[CutOut]:
-    named = dict(zip(USES, sets, strict=False))
-    return [boat for name, most in _CUT_OUTS.items() for boat in cut_outs(named[name], most)]
+def canvas_sampler(
+    data: Path, work: Path, crops: CropMaterial, left_out: list[str], seed: int
+) -> CanvasSampler:
+    real = dict(
+        zip(USES, kept(work / "training.sets", lambda: _real_sets(data, work)), strict=False)
+    )
+    boats = [boat for name, most in _CUT_OUTS.items() for boat in cut_outs(real[name], most)]
+    more = [
+        PictureSet([picture_of(example) for example in crops.pool(name).examples], weight)
+        for name, weight in _FROM_THE_CROPS.items()
+        if name not in left_out
+    ]
+    return CanvasSampler([*real.values(), *more], seed, boats, crops.sampler(left_out, seed))
 
 
 def _real_sets(data: Path, work: Path) -> list[PictureSet]:
@@ -85,12 +95,3 @@ def _add_features(items: list[Described]) -> None:
     for item, own in zip(items, rows, strict=True):
         features = axes.transform(own.astype(np.float32)) / axes.explained_variance_**0.25
         item.picture.features = features.reshape(*item.patches.shape[:2], -1).astype(np.float16)
-
-
-def _synthetic_sets() -> list[PictureSet]:
-    return [
-        PictureSet(
-            [picture_of(example) for example in stills(_SYNTHETIC_STILLS)], _SYNTHETIC_WEIGHT
-        )
-        for stills in (synthetic_stills, wide_stills)
-    ]

@@ -14,7 +14,7 @@ from seatrack_ros.detection.guided import GuidedDetector
 from seatrack_ros.detection.merging import Evidence, evidence
 from seatrack_ros.detection.overview import Overview
 from seatrack_ros.detection.overview_layout import CLUES
-from seatrack_ros.detection.overview_scan import survey
+from seatrack_ros.detection.survey import survey
 from seatrack_ros.evaluation.precision import judge
 from seatrack_ros.imaging.step import upright_step
 from seatrack_ros.settings import BANDS, band_settings
@@ -64,9 +64,9 @@ def fit_weights(overview: Overview, scout_folder: Path, cases: list[Case]) -> di
     scout, seen = GuidedDetector(settings.guided), []
     for case in cases:
         step = upright_step(case.example.image, case.example.grey, settings)
-        seen.append(
-            evidence(scout.detect_still(step).boxes, survey(overview, step), step.grey.shape)
-        )
+        scouted = scout.detect_still(step)
+        surveyed = survey(overview, step, scouted.horizon)
+        seen.append(evidence(scouted.boxes, surveyed, step.grey.shape))
     weights = np.array([0.5 * ("_if_" in name) for name in CLUES])
     for _ in range(2):  # Which box gets a target depends on the scores.
         weights = _fitted(seen, cases, weights)

@@ -17,6 +17,8 @@ _RIM_SHARE = 0.12  # of the box, around it, from which GrabCut learns the backgr
 _FILLS = 0.25, 0.8  # of its box; an outline outside these has failed
 _SURELY_WET = 0.7
 _MOST_BOATS = 4  # a view
+_BACKLIT_SHARE, _BACKLIT_LIGHT = 0.25, (0.15, 0.6)
+_MOST_HIDDEN = 0.2  # of its own area, by which it may cover other boats
 _MOST_HAZE = 0.35  # how far its colours go towards those around it
 
 
@@ -88,12 +90,13 @@ def paste_far_boats(
         )
         under = image[window(box, image.shape)]
         overlap = intersections(box[None], np.vstack([taken, boxes])).sum()
-        if under.shape[:2] != (height, width) or overlap > 0.1 * areas(box):
+        if under.shape[:2] != (height, width) or overlap > _MOST_HIDDEN * areas(box):
             continue
         layers = cv2.resize(boat.layers, (width, height), interpolation=cv2.INTER_AREA)
         layers = cv2.GaussianBlur(layers[:, :: rng.choice([-1, 1])], (3, 3), rng.uniform(0.2, 0.6))
         opacity, haze = layers[..., 3:], rng.uniform(0, _MOST_HAZE)
-        colours = (1 - haze) * layers[..., :3] + haze * opacity * under.mean(axis=(0, 1))
+        light = rng.uniform(*_BACKLIT_LIGHT) if rng.random() < _BACKLIT_SHARE else 1
+        colours = (1 - haze) * light * layers[..., :3] + haze * opacity * under.mean(axis=(0, 1))
         under[:] = (colours + (1 - opacity) * under).clip(0, 255)
         boxes = np.vstack([boxes, box])
         kinds.append(boat.kind)

@@ -9,8 +9,8 @@ import onnx
 
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.detection.overview import network_input
-from seatrack_ros.detection.overview_scan import COARSE_PX
 from seatrack_ros.detection.runtime import onnxruntime
+from seatrack_ros.detection.survey import COARSE_PX
 
 # In 8 bits, the first layers misread flat thermal pictures, and a box's sides would move in steps.
 _FLOAT_LAYERS = "/trunk/stem", "/trunk/blocks.0/", "head"

@@ -16,7 +16,7 @@ from seatrack_ros.training.overview.network import MIDDLE_WIDTH, OverviewNetwork
 from seatrack_ros.training.overview.objective import detection_losses, feature_loss
 
 # Canvases in a step, and their rows and columns. Large ones teach it not to lean on the border.
-BATCHES = (24, 224, 320), (20, 288, 288), (24, 224, 320), (11, 320, 512)
+BATCHES = (24, 224, 320), (20, 288, 288), (30, 128, 448), (24, 224, 320), (11, 320, 512)
 HAS_BFLOAT16 = bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
 _RATE, _TRUNK_SHARE = 2e-3, 0.4  # The trunk has less to learn, and more to forget.
 _WARM_UP, _STEADY = 0.015, 0.3  # shares of the time; after them the rate falls in a line to 0

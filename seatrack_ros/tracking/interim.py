@@ -1,0 +1,53 @@
+"""Following the shown tracks by their own pictures, in the frames between two searches."""
+
+from seatrack_ros.imaging.patches import Patch, Point
+from seatrack_ros.imaging.pyramid import Pyramid
+from seatrack_ros.imaging.step import Step
+from seatrack_ros.tracking.track import STEADY_HITS, Track
+
+SEARCH_EVERY_S = 0.09  # every second frame at 25 Hz, and every third at 30
+_MOST_FOLLOWED = 40  # A search of their rows costs less than following more.
+
+
+class Interim:
+    def __init__(self, longest_s: float) -> None:
+        """`longest_s` is the time between searches; 0 leaves every frame to the detector."""
+        self.longest_s = longest_s
+        self.since_s = 0.0  # the last search, up to this frame
+        self._searched: Pyramid | None = None
+        self._boxes: dict[Track, tuple[float, ...]] = {}
+        self._patches: dict[Track, Patch] = {}
+
+    def start(self, step: Step, tracks: list[Track]) -> None:
+        """After a search."""
+        self.since_s = 0.0
+        self._boxes = {track: tuple(track.filter.box) for track in tracks if track.shown_now}
+        self._patches = {}
+        is_settled = len(self._boxes) <= _MOST_FOLLOWED and not any(map(_is_finding_speed, tracks))
+        self._searched = step.pyramid if is_settled else None
+
+    def end(self) -> None:
+        """The next frame is searched."""
+        self._searched = None
+
+    def follows(self, step: Step) -> bool:
+        """Measure every shown track in this frame, unless a search is due or one is not there."""
+        self.since_s += step.elapsed_s
+        if self._searched is None or self.since_s + step.elapsed_s / 2 >= self.longest_s:
+            return False
+        found: dict[Track, Point] = {}
+        for track, box in self._boxes.items():
+            if track not in self._patches:
+                self._patches[track] = Patch(self._searched, box)
+            patch, expected = self._patches[track], (track.filter.x.centre, track.filter.y.centre)
+            if patch.is_blank or not (centre := patch.near(step.pyramid, expected)):
+                return False
+            found[track] = centre
+        for track, centre in found.items():
+            track.filter.correct_centre(*centre)
+        return True
+
+
+def _is_finding_speed(track: Track) -> bool:
+    """A plain newcomer is confirmed soonest, and a fast one kept, if every frame is searched."""
+    return track.hits < STEADY_HITS and not track.unseen_s and track.clues.last.margin > 0
