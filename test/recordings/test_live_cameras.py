@@ -59,7 +59,7 @@ def test_a_stream_gives_whole_frames_in_order_and_comes_back(protocol, monkeypat
     assert problem.startswith(f"{server.name}: ")
     assert camera.receiver.connections > 1
     for image in (frame.load() for frame in frames):
-        assert np.abs(np.atleast_3d(image)[..., 0].astype(int) - MARKED[mark_of(image)]).mean() < 3
+        assert np.std(np.atleast_3d(image).mean(axis=2) - MARKED[mark_of(image)]) < 0.6
     assert np.all(np.diff([start_ns, *(frame.stamp_ns for frame in frames), time.time_ns()]) > 0)
 
 

@@ -15,6 +15,7 @@ class Waiting(NamedTuple):
     codec: Any  # of the connection that it came by
     arrival_s: float
     follows_gap: bool
+    is_stale: bool  # Later packets build on it, but it is not to be shown.
 
 
 class Backlog:
@@ -28,7 +29,7 @@ class Backlog:
         self._has_gap = True
         self._is_overrun = False  # The gap is from coming too fast.
 
-    def put(self, packet: Any, codec: Any) -> None:
+    def put(self, packet: Any, codec: Any, is_stale: bool = False) -> None:
         with self._change:
             if self._waited_s() > (_LATE_S if packet.is_keyframe else _HOPELESS_S):
                 self.dropped += len(self._waiting)
@@ -37,7 +38,7 @@ class Backlog:
             if self._has_gap and not packet.is_keyframe:
                 self.dropped += self._is_overrun
                 return
-            self._waiting.append(Waiting(packet, codec, self._now_s(), self._has_gap))
+            self._waiting.append(Waiting(packet, codec, self._now_s(), self._has_gap, is_stale))
             self._has_gap = self._is_overrun = False
             self._change.notify()
 

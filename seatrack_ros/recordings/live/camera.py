@@ -60,7 +60,8 @@ class LiveCamera(Recording):
     def next_frame(self, timeout_s: float) -> Frame | None:
         pictures: list[av.VideoFrame] = []
         for waiting in self.receiver.backlog.take(timeout_s):
-            pictures = self._decoded(waiting) or pictures
+            if (decoded := self._decoded(waiting)) and not waiting.is_stale:
+                pictures = decoded
         if not pictures:
             return None
         self.count += 1

@@ -21,6 +21,7 @@ _DEVICE_POLL_S = 0.002  # a small share of any frame period
 # With no `file`, a playlist or a redirect cannot make us read this host's files.
 _PROTOCOLS = "http,https,httpproxy,tcp,tls,udp,rtp,crypto"
 _PROBING = {
+    "formatprobesize": "32768",  # bytes; a slow stream would take too long over the usual megabyte
     "analyzeduration": "500000",  # microseconds; the decoder learns the rest from the stream
     "fpsprobesize": "0",
 }

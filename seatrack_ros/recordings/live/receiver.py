@@ -15,6 +15,7 @@ _RETRY_S = 1.0
 _REFUSED_RETRY_S = 60.0  # Cameras lock out a user who keeps trying a wrong password.
 _MOST_BEHIND_S = 1.0  # What queues at the camera's end can only be shed by connecting again.
 _LONGEST_STEP_S = 2.0  # between a camera's frames; any more is a break in its times
+_FIRST_BURST_S = 0.05  # What comes at once is old: FFmpeg's probing or the server has stored it.
 _FAREWELL_S = 1.0  # to tell the camera that we leave; a dead link is not waited for
 
 
@@ -57,6 +58,7 @@ class Receiver:
         self.backlog.note_gap()
         clock = CameraClock()
         pace = _Pace()
+        fresh_from_s = time.monotonic() + _FIRST_BURST_S
         with closing(connection.packets()) as packets:
             for packet, camera_s in packets:
                 if connection.comes_in_segments and camera_s is not None:
@@ -70,7 +72,7 @@ class Receiver:
                     raise InputError("the stream fell behind; its link is too slow for it")
                 packet.pts = round(time_s * NANOSECONDS)
                 packet.dts = None
-                self.backlog.put(packet, connection.codec)
+                self.backlog.put(packet, connection.codec, time.monotonic() < fresh_from_s)
 
 
 class _Pace:
