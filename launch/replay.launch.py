@@ -1,7 +1,11 @@
-"""Replay a recording through the trackers, score it and exit. Takes track.launch.py's arguments."""
+"""Replay a recording through the trackers and score it. Takes track.launch.py's arguments.
+
+It ends with the recording, unless RViz is open or the lookout page is served.
+"""
 
 from pathlib import Path
 
+from ament_index_python.packages import get_package_share_path
 from launch import LaunchDescription
 from launch.actions import (
     DeclareLaunchArgument,
@@ -14,24 +18,32 @@ from launch.event_handlers import OnProcessExit
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 
+from seatrack_ros.nodes.launched_cameras import launched_cameras
+
+CONFIG = get_package_share_path("seatrack_ros") / "config"
 ARGUMENTS = {
     "source": (None, "a bag, a video or a folder of images"),
-    "bands": ("ir,vis", "ir, vis or ir,vis"),
-    "topics": ("", "the bag's image topic for each band"),
+    "bands": ("", "the cameras to play, by name or band; by default the rig's, or ir,vis"),
+    "topics": ("", "the bag's image topic for each camera"),
     "labels": ("", "a label file or topic; by default the source's own"),
     "score": ("true", "false for a source with no labels"),
     "out": ("out/report", "folder for the reports"),
     "video": ("false", "also record an annotated video"),
-    "lock_step": ("true", "false plays in real time, and slow trackers drop frames"),
+    "lock_step": ("", "false plays in real time; true by default, unless it is only watched"),
     "rig": ("", "a rig file, which adds fusion and its score"),
 }
+VIEWERS = {"rviz2": "rviz", "lookout": "lookout"}  # each executable, and its argument
 
 
 def nodes(context):
     given = context.launch_configurations
-    on = {name: given[name].lower() == "true" for name in ("score", "video", "lock_step")}
+    switches = ("score", "video", "lock_step", "rviz", "lookout")
+    on = {name: given.get(name, "").lower() == "true" for name in switches}
+    viewers = [node for node, switch in VIEWERS.items() if on[switch]]
+    if not given["lock_step"]:
+        on["lock_step"] = on["score"] or not viewers
     common = {"package": "seatrack_ros", "output": "screen"}
-    bands = given["bands"].replace(",", " ").split()
+    bands = [camera.name for camera in launched_cameras(given, CONFIG)]
     playing = {name: given[name] for name in ("source", "topics", "labels")}
     playing |= {
         "bands": ",".join(bands),
@@ -60,10 +72,10 @@ def nodes(context):
         for name, extra in judged.items()
         if on["score"]
     ]
-    unfinished = {player, *evaluators}
+    unfinished = {player, *evaluators, *viewers}
 
     def on_exit(event, context):
-        unfinished.discard(event.action)
+        unfinished.difference_update([event.action, getattr(event.action, "node_executable", None)])
         if event.returncode and not context.is_shutdown:
             raise RuntimeError(f"{event.process_name} failed; its message is above")
         return None if unfinished or context.is_shutdown else Shutdown(reason="the replay is done")

@@ -25,7 +25,7 @@ _NO_PICTURE = np.zeros((HEIGHT_PX, WIDTH_PX, 3), np.uint8)  # The plan is the on
 
 
 class VideoRecorder:
-    """The first topic sets the pace. The last fills the height, with the others stacked beside it."""
+    """The first topic sets the pace. The last is on the right, with the rest stacked."""
 
     def __init__(self, node: Node, topics: list[str], path: Path) -> None:
         self._path = path

@@ -18,6 +18,7 @@ from seatrack_ros.outputs.lettering import LabelPlaces, leader, text_size
 from seatrack_ros.outputs.plan_scale import FAN_DEG, AutoScale, Scale, off_the_bow
 from seatrack_ros.outputs.plan_texts import list_shapes, notice_shapes
 from seatrack_ros.outputs.sheet import (
+    BACKGROUND,
     CAUTION,
     LIST,
     NOTICES,
@@ -35,7 +36,7 @@ _SECTOR_COLOURS = {
     Layer.LOST: (30, 25, 110),  # where a camera should be watching
     Layer.WATCHED: (96, 58, 20),
 }
-_HATCH = (84, 80, 78)
+_HATCH = (76, 72, 70)
 _RING = (190, 175, 160)
 _LETTERS_PX = 25  # 11 px on a phone
 _MARGIN_PX = 30
@@ -45,8 +46,10 @@ _FRAME_STEP_PX = 6
 _TAP_SLACK_PX = 30  # A finger cannot hit a dot.
 _OWN_SHIP_PX = np.array([(0, -12), (7, 9), (-7, 9)])
 _HATCH_EVERY_DEG = 5
+_HATCH_DEG = 1
 _ARC_STEP_DEG = 3
 _LINE_POINTS = 32  # at which a line is tested for leaving the plot
+_LEAST_GAP_DEG = 0.01  # Less is the rounding of sectors that touch.
 _LEAST_NAMED_GAP_DEG = 20
 _VECTOR_TIMES_S = ((1000, 60), (300, 30), (0, 10))  # by least range; a fast boat's stays inside
 _MOST_PLOTTED = 100  # the most dangerous; the list counts the rest
@@ -91,12 +94,13 @@ def unwatched_sectors(watched: list[Sector]) -> list[tuple[float, float]]:
     """The start and the sweep of each, in degrees clockwise from the bow."""
     if not watched:
         return [(0.0, 360.0)]
+    ordered = sorted((sector.from_deg % 360, sector.sweep_deg) for sector in watched)
+    reached_deg = max(from_deg + sweep for from_deg, sweep in ordered) - 360
     gaps = []
-    for end_deg in sorted({(sector.from_deg + sector.sweep_deg) % 360 for sector in watched}):
-        # Rounding keeps a sector's own end from falling just inside it.
-        into = [(round(end_deg - s.from_deg, 6) % 360, round(s.sweep_deg, 6)) for s in watched]
-        if all(offset >= sweep for offset, sweep in into):
-            gaps.append((end_deg, min(360 - offset for offset, _ in into)))
+    for from_deg, sweep in ordered:
+        if from_deg - reached_deg > _LEAST_GAP_DEG:
+            gaps.append((reached_deg % 360, from_deg - reached_deg))
+        reached_deg = max(reached_deg, from_deg + sweep)
     return gaps
 
 
@@ -151,24 +155,28 @@ class _Plot:
                 self._names.append(("cameras", self._at(right_deg, 1), colour, text))
         for sector in snapshot.watched:
             self._add_sector(Layer.WATCHED, sector.from_deg, sector.sweep_deg)
-        spokes_deg = np.arange(-self._half_deg, self._half_deg + 1, _HATCH_EVERY_DEG)
-        for from_deg, gap_deg in gaps_deg:
-            inside = spokes_deg[(spokes_deg - from_deg) % 360 < gap_deg]
-            if len(inside):
-                ends = self._at(inside, 1)
-                zigzag = np.stack([np.broadcast_to(self.origin, ends.shape), ends], axis=1)
-                self.shapes.append(Shape("unwatched", zigzag.reshape(-1, 2), _HATCH, size_px=1))
-            if len(inside) * _HATCH_EVERY_DEG >= _LEAST_NAMED_GAP_DEG:
-                middle_deg = inside[
-                    np.abs(wrapped(np.radians(inside - from_deg - gap_deg / 2))).argmin()
-                ]
-                self._names.append(("unwatched", self._at(middle_deg, 0.75), _RING, "not watched"))
+        self._draw_hatching(gaps_deg)
         for zone in snapshot.guard_zones:
             edge = self._arc(zone.from_deg, sweep_deg(zone), zone.range_m / self._scale.range_m)
             if sweep_deg(zone) < 360:
                 sides = [np.linspace(self.origin, end, _LINE_POINTS) for end in edge[[0, -1]]]
                 edge = np.vstack([sides[0], edge, sides[1][::-1]])
             self._add_line("guard zones", edge, CAUTION, 2)
+
+    def _draw_hatching(self, gaps_deg: list[tuple[float, float]]) -> None:
+        spokes_deg = np.arange(
+            -self._half_deg + _HATCH_EVERY_DEG / 2, self._half_deg, _HATCH_EVERY_DEG
+        )
+        for from_deg, gap_deg in gaps_deg:
+            into_deg = (spokes_deg - from_deg) % 360
+            inside = spokes_deg[into_deg < gap_deg]
+            if len(inside):
+                rims = [self._at(inside + side * _HATCH_DEG / 2, 1) for side in (-1, 1)]
+                wedges = np.stack([self._at(inside, 0), *rims], axis=1).reshape(-1, 2)
+                self.shapes.append(Shape("sectors", wedges, _HATCH, fill=Layer.HATCHING))
+            if len(inside) * _HATCH_EVERY_DEG >= _LEAST_NAMED_GAP_DEG:
+                middle_deg = spokes_deg[np.abs(into_deg - gap_deg / 2).argmin()]
+                self._names.append(("sectors", self._at(middle_deg, 0.75), _RING, "not watched"))
 
     def _draw_contact(self, contact: ContactReport) -> Array:
         """Gives the box around its symbol. One with no range, or too far, is a ring on the rim."""
@@ -207,7 +215,7 @@ class _Plot:
         line = place + np.linspace(0, 1, _LINE_POINTS)[:, None] * way
         line = line[np.logical_and.accumulate(contains(PLOT[None], line)[0])]
         colour = colour_of(contact.identity)
-        self.shapes.append(Shape("vectors", line[[0, -1]], colour, size_px=3))
+        self.shapes.append(Shape("vectors", line[[0, -1]], colour, size_px=2.5))
 
     def _draw_labels(self, plotted: list[ContactReport], symbols: Array) -> None:
         own_ship = around(self.origin, np.ptp(_OWN_SHIP_PX, axis=0))
@@ -217,14 +225,14 @@ class _Plot:
             size = text_size(legend, _LETTERS_PX)
             corner = np.array([*(PLOT[:2] + PLOT[2:] - size), *size])
             places.take(corner)
-            self.shapes.append(Shape("rings", centres(corner)[None], _RING, legend, _LETTERS_PX))
+            self._add_text("vectors", corner, _RING, legend)
         rings = [name for name in self._names if name[0] == "rings"]
         self._draw_names(places, rings)  # first, as a plan with no scale misleads
         for contact, symbol in zip(plotted[:_MOST_NUMBERED], symbols, strict=False):
             text = str(shown_number(contact.identity))
             if (box := places.beside(symbol, text_size(text, _LETTERS_PX))) is not None:
                 colour = colour_of(contact.identity)
-                self.shapes.append(Shape("labels", centres(box)[None], colour, text, _LETTERS_PX))
+                self._add_text("labels", box, colour, text)
                 if np.ptp(line := leader(symbol, box), axis=0).max() > _FRAME_STEP_PX:
                     self.shapes.append(Shape("labels", line, colour, size_px=1))
                 self.spots.append((contact.identity, box))
@@ -234,7 +242,12 @@ class _Plot:
         for group, place, colour, text in names:
             box = places.beside(np.array([*place, 0, 0]), text_size(text, _LETTERS_PX))
             if box is not None:
-                self.shapes.append(Shape(group, centres(box)[None], colour, text, _LETTERS_PX))
+                self._add_text(group, box, colour, text)
+
+    def _add_text(self, group: str, box: Array, colour: Colour, text: str) -> None:
+        """On a plate, so that no line crosses a letter."""
+        self.shapes.append(Shape(group, outline(box), BACKGROUND, fill=Layer.PLATES))
+        self.shapes.append(Shape(group, centres(box)[None], colour, text, _LETTERS_PX))
 
     def _add_sector(self, layer: Layer, from_deg: float, sweep: float) -> None:
         area = np.vstack([self.origin, self._arc(from_deg, sweep, 1)])

@@ -6,12 +6,12 @@ from typing import Any
 
 _IMAGE = "rviz_default_plugins/Image"
 _MOST_IN_A_COLUMN = 3
-_PANES_SHARE = 0.5  # of the window's width; the plan needs the rest
+_PANES_SHARE = 0.46  # of the window's width; the plan needs the rest
 # From Qt's QMainWindow::saveState, the only way in which RViz stores a pane's size and place
 _VERSION = struct.pack(">ii", 0xFF, 0)
-_DOCKS, _SEQUENCE, _WIDGET = b"\xfd", b"\xfc", b"\xfb"
+_DOCKS, _SEQUENCE, _WIDGET, _TOOLBARS = b"\xfd", b"\xfc", b"\xfb", b"\xfc"
 _ACROSS, _DOWN = 1, 2
-_LEFT, _RIGHT = 0, 1
+_LEFT, _RIGHT, _TOP = 0, 1, 2
 _CORNER_OWNERS = struct.pack(">4i", 4, 4, 8, 8)  # the top and the bottom dock, as by default
 _ANY_SIZE = (0, 0xFFFFFF)
 
@@ -44,7 +44,10 @@ def _window_state(cameras: list[str], width: int, height: int) -> bytes:
     displays = _pane("Displays", height, is_shown=False)  # The Panels menu opens it.
     right = struct.pack(">3i", _RIGHT, width // 5, height) + _sequence(_DOWN, [displays])
     middle = struct.pack(">2i", width - panes_px, height)
-    return _VERSION + _DOCKS + struct.pack(">i", 2) + left + right + middle + _CORNER_OWNERS
+    docks = _DOCKS + struct.pack(">i", 2) + left + right + middle + _CORNER_OWNERS
+    # One row of one toolbar, shown at its natural size. Left out, it would cover the menus.
+    tools = _TOOLBARS + struct.pack(">3i", 1, _TOP, 1) + _text("Tools")
+    return _VERSION + docks + tools + struct.pack(">?4i", True, 0, -1, 0, 0)
 
 
 def _column(names: list[str], height: int) -> bytes:
@@ -56,8 +59,12 @@ def _sequence(way: int, items: list[bytes]) -> bytes:
 
 
 def _pane(name: str, size_px: int, is_shown: bool = True) -> bytes:
-    text = name.encode("utf-16-be")
-    return _WIDGET + struct.pack(">i", len(text)) + text + bytes([is_shown]) + _extent(size_px)
+    return _WIDGET + _text(name) + bytes([is_shown]) + _extent(size_px)
+
+
+def _text(text: str) -> bytes:
+    encoded = text.encode("utf-16-be")
+    return struct.pack(">i", len(encoded)) + encoded
 
 
 def _extent(size_px: int) -> bytes:

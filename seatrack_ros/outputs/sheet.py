@@ -29,10 +29,12 @@ class Layer(IntEnum):
     BACKING = 0
     GROUND = 1
     LOST = 2
-    WATCHED = 3
-    LINES = 4
-    SYMBOLS = 5
-    TEXTS = 6
+    HATCHING = 3
+    WATCHED = 4
+    LINES = 5
+    SYMBOLS = 6
+    PLATES = 7
+    TEXTS = 8
 
 
 @dataclass(frozen=True)
