@@ -11,6 +11,8 @@ from seatrack_ros.simulation.palettes import Palette
 from seatrack_ros.simulation.textures import Texture, cover, log_uniform, mix, ramp, sample
 from seatrack_ros.simulation.view import View
 
+_RARE = 2.4  # standard deviations of a texture, past which a patch of sea stands out
+
 
 @dataclass(frozen=True)
 class Weather:
@@ -136,7 +138,9 @@ class Backdrop:
             cover(sea, colours.foam, ramp(crests, 3.7 - 2.3 * roughness, self._foam_edge))
         # Lone breaking crests and cat's-paws, which are what a detector takes for boats.
         patches = sample(self._billows, columns + 2, rows, (0.8 * self._pixel, 0.25 * self._pixel))
-        sea += wave * (4 * ramp(patches, 2.4, 0.9) - 3 * ramp(-patches, 2.6, 0.9))
+        rare = np.unravel_index(np.flatnonzero(np.abs(patches) > _RARE), patches.shape)
+        lit = 4 * ramp(patches[rare], _RARE, 0.9) - 3 * ramp(-patches[rare], _RARE + 0.2, 0.9)
+        sea[:, rare[0], rare[1]] += colours.wave[:, None] * lit
         if colours.glint:
             beam = np.exp(-(((columns - self._sun[0]) / self._sun[1]) ** 2)).astype(np.float32)
             drift = rows + 37 * time_s * self._pixel
@@ -162,7 +166,8 @@ class Backdrop:
                 down = max(1.3 * across * squash, 0.5 / focal)
                 texel = max(1.3 * across, 0.7 * down / squash), down
                 layer = sample(field, columns + octave, rows[band], texel)
-                slopes[band] += layer * np.sqrt(weights[band])[:, None]
+                layer *= np.sqrt(weights[band])[:, None]
+                slopes[_run(band)] += layer
         return slopes
 
     def _paint_ridge(

@@ -1,11 +1,14 @@
 """Writing a synthetic scene as a ROS 2 bag or as folders of images."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import cv2
 import numpy as np
@@ -36,9 +39,11 @@ from seatrack_ros.recordings.mot import mot_rows
 from seatrack_ros.recordings.rig_messages import TF_STATIC, TRUE_POSITIONS
 from seatrack_ros.simulation.scene import Scene, Shot
 
+T = TypeVar("T")
 HOME = Place(54.0, 4.0)  # open water in the North Sea
 _FRAME = "base_link"
 _IMU_ERROR_DEG = 0.05  # The simulated IMU is exact; this is a good real one.
+_THREADS = 2  # More would mostly wait for the interpreter's lock, and each holds a frame.
 _NEVER = QosTime(0, 0)
 _LATCHED = Qos(
     QosHistory.KEEP_LAST,
@@ -59,12 +64,16 @@ def write_bag(scene: Scene, frames: int, path: Path) -> None:
     store = typestore()
     connections = {}
     messages = Messages(store.types.__getitem__, np.asarray)
+
+    def film(index: int) -> tuple[int, list[tuple[str, Any]]]:
+        stamp = NANOSECONDS + round(index * NANOSECONDS / scene.fps)
+        return stamp, list(scene_messages(scene, index, stamp, messages))
+
     # Version 8 in SQLite is what both Humble and Jazzy play with no plug-in.
     with _failing_in_one_line(path), staged(path) as scratch, Writer(scratch, version=8) as writer:
         (scratch / "rig.yaml").write_text(yaml.safe_dump(rig_of(scene), sort_keys=False))
-        for index in _counting(frames):
-            stamp = NANOSECONDS + round(index * NANOSECONDS / scene.fps)
-            for topic, message in scene_messages(scene, index, stamp, messages):
+        for stamp, filmed in _rendered(film, frames):
+            for topic, message in filmed:
                 kind = message.__msgtype__
                 if topic not in connections:
                     connections[topic] = writer.add_connection(
@@ -142,13 +151,16 @@ def write_folders(scene: Scene, frames: int, path: Path) -> None:
                 (folder / "gt.txt").open("w") as truth,
                 (folder / "horizon.txt").open("w") as horizons,
             ):
-                for index in _counting(frames):
-                    shot = scene.shoot(band, index)
-                    # cv2.imwrite would hide the cause of a failure.
-                    data = cv2.imencode(".png", shot.image)[1].tobytes()
+                shots = _rendered(partial(_shot_as_png, scene, band), frames)
+                for index, (shot, data) in enumerate(shots):
                     (folder / "img" / f"{index + 1:06d}.png").write_bytes(data)
                     truth.write(mot_rows(index + 1, _with_ignored(shot)))
                     horizons.write(horizon_row(index + 1, Horizon(*shot.view.horizon())))
+
+
+def _shot_as_png(scene: Scene, band: str, index: int) -> tuple[Shot, bytes]:
+    shot = scene.shoot(band, index)
+    return shot, cv2.imencode(".png", shot.image)[1].tobytes()  # imwrite hides why it fails.
 
 
 def _with_ignored(shot: Shot) -> Boxes:
@@ -165,5 +177,11 @@ def _failing_in_one_line(path: Path) -> Iterator[None]:
         ) from error
 
 
-def _counting(frames: int) -> Iterator[int]:
-    return iter(trange(frames, desc="rendering", leave=False, unit="frame", disable=None))
+def _rendered(render: Callable[[int], T], frames: int) -> Iterator[T]:
+    """Each frame in its turn, while the next few are rendered side by side."""
+    with ThreadPoolExecutor(_THREADS) as pool:
+        ahead = deque(pool.submit(render, index) for index in range(min(_THREADS, frames)))
+        for index in trange(frames, desc="rendering", leave=False, unit="frame", disable=None):
+            if index + _THREADS < frames:
+                ahead.append(pool.submit(render, index + _THREADS))
+            yield ahead.popleft().result()

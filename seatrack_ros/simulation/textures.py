@@ -27,7 +27,8 @@ class Texture:
             return self.still
         phase = np.sqrt(9.81 * 2 * np.pi * _K / texel_m) * np.sign(_KY + _KX / 2) * time_s
         phase = phase.astype(np.float32)
-        return self._field(self._spectrum * (np.cos(phase) + 1j * np.sin(phase)))
+        turn = cv2.merge([np.cos(phase), np.sin(phase)]).view(np.complex64)[..., 0]
+        return self._field(self._spectrum * turn)
 
     @staticmethod
     def _field(spectrum: Array) -> Array:
@@ -40,22 +41,25 @@ def sample(
     """The field on evenly spaced columns and rows, with one texel spanning `texel` of each."""
     u, v = columns / texel[0], rows / texel[1]
     if not blocky and len(u) * len(v) > _SEPARABLE_PX:
-        used, down = _interpolation(v, field.shape[0])
-        columns_used, across = _interpolation(u, field.shape[1])
-        return down @ np.ascontiguousarray((across @ field[used].T[columns_used]).T)
+        first = int(np.floor(v.min()))
+        count = min(int(v.max() - first) + 2, len(field))
+        used = field[np.arange(first, first + count) % len(field)]
+        widened = cv2.transpose(_interpolation(u, field.shape[1]) @ cv2.transpose(used))
+        return _interpolation(v - first, count) @ widened
     du, dv = ((a[-1] - a[0]) / max(len(a) - 1, 1) for a in (u, v))
     mapping = np.array([[du, 0, u[0] % field.shape[1]], [0, dv, v[0] % field.shape[0]]], float)
     flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_NEAREST if blocky else cv2.INTER_LINEAR)
     return cv2.warpAffine(field, mapping, (len(u), len(v)), flags=flags, borderMode=cv2.BORDER_WRAP)
 
 
-def _interpolation(places: Array, period: int) -> tuple[Array, sparse.csr_matrix]:
-    """The texels that are needed along one axis, and their weights at each place."""
-    before, share = np.divmod(places, 1)
-    pairs = (before.astype(int)[:, None] + (0, 1)) % period
-    used, indices = np.unique(pairs.ravel(), return_inverse=True)
+def _interpolation(places: Array, period: int) -> sparse.csr_matrix:
+    """The weights of one axis's texels at each place."""
+    before = np.floor(places)
+    share = places - before
+    pairs = np.column_stack([before, before + 1]).astype(np.int32).ravel() % period
     weights = np.column_stack([1 - share, share]).astype(np.float32).ravel()
-    return used, sparse.csr_matrix((weights, indices, 2 * np.arange(len(places) + 1)))
+    starts = np.arange(0, len(pairs) + 1, 2, dtype=np.int32)
+    return sparse.csr_matrix((weights, pairs, starts), (len(places), period))
 
 
 def ramp(values: Array, start: float | Array, width: float) -> Array:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from seatrack_ros.core.boxes import Array, areas, clipped, enclosing, padded, window
 from seatrack_ros.simulation.backdrop import Backdrop
@@ -43,8 +42,9 @@ class Vessel:
     def placed(self, points: Array, time_s: float, rocking: float = 0.0) -> Array:
         """Points of the hull's frame in the world."""
         sway = rocking * np.sin(time_s * np.array([1.1, 1.6]) + self.length_m) * (0.3, 1)
-        turn = Rotation.from_euler("ZYX", [self.heading + self.turn_rate * time_s, *sway])
-        return points @ turn.as_matrix().T * self.length_m + (*self.position(time_s), 0)
+        turns = np.fliplr(np.diag([self.heading + self.turn_rate * time_s, *sway]))
+        yaw, pitch, roll = (cv2.Rodrigues(turn)[0] for turn in turns)  # far quicker than SciPy
+        return points @ (yaw @ pitch @ roll).T * self.length_m + (*self.position(time_s), 0)
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,8 @@ def draw_vessel(
     # The body's roof is the deck, under everything; its walls hide the foot of everything.
     is_body = (hull.anchors == hull.anchors[0]).all(axis=1)
     nearness[is_body] = np.where(normals[is_body, 2] > 0.8, -np.inf, np.inf)
-    order = [i for i in np.argsort(nearness, kind="stable") if facing[i]]
+    order = np.argsort(nearness, kind="stable")
+    order = order[facing[order]]
 
     region = window(padded(enclosing(corners.reshape(-1, 2)), 1), picture.shape)
     before = picture[region].copy()
