@@ -243,7 +243,7 @@ class EvaluatorSettings:
         "", "A MOTChallenge, VOT or CVAT video file. Empty: `ground_truth`.", fixed=True
     )
     image_topic: str = setting("image_raw", "The camera's topic.", fixed=True)
-    video: bool = setting(False, "Also record `debug_image` as `annotated.mp4`.", fixed=True)
+    video: bool = setting(False, "Also record the pictures as `annotated.mp4`.", fixed=True)
     idle_s: float = setting(
         0.0, "Finish after this long with no frame. 0: when the player ends.", (0.0, 86400.0)
     )
@@ -391,7 +391,9 @@ class CameraSettings(Placement):
     )
     topic: str = setting("", "For launch files: its image topic. Empty: `/NAME/image_raw`.")
     source: str = setting("", "For launch files: a stream or a device to read, with no driver.")
-    config: str = setting("", "For launch files: its tracker's parameter file, from this folder.")
+    config: str = setting(
+        "", "For launch files: its tracker's parameter file, from the rig's folder."
+    )
     on_head: bool = setting(False, "It rides on the pan-tilt head.")
     link: str = setting("", "Its link in the URDF, or with no `urdf` on tf, which then places it.")
     link_axes: str = setting(

@@ -13,6 +13,7 @@ SECTIONS = {
     "`player` parameters": [s.PlayerSettings()],
     "`evaluator` parameters": [s.EvaluatorSettings()],
     "`fusion` parameters": [s.FusionSettings()],
+    "`camera_list` parameters": [s.CameraListSettings()],
     "`pointing` parameters": [s.PointingSettings()],
     "`lookout` parameters": [s.LookoutSettings()],
     "`simulator` parameters": [s.SimulatorSettings()],

@@ -1,6 +1,7 @@
 """The plan's sheet in RViz: markers true to scale, and a frame from which all of them show."""
 
 import math
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -80,10 +81,11 @@ def _marker(shape: Shape, sheet: Sheet) -> Any:
     if shape.fill is not None:
         first, *rest = marker.points
         marker.type = Marker.TRIANGLE_LIST
-        marker.points = [p for pair in zip(rest, rest[1:], strict=False) for p in (first, *pair)]
+        marker.points = [p for pair in pairwise(rest) for p in (first, *pair)]
         marker.colors = [colour] * len(marker.points)  # With one colour, RViz would shade it.
         marker.scale = Vector3(x=1.0, y=1.0, z=1.0)
     else:
-        marker.type = Marker.LINE_STRIP
+        marker.type = Marker.LINE_LIST  # RViz pinches a strip at each sharp corner.
+        marker.points = [point for pair in pairwise(marker.points) for point in pair]
         marker.scale.x = size_m
     return marker

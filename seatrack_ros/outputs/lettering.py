@@ -17,6 +17,9 @@ _GAP_PX = 3  # around a label
 _STEPS = 7  # that a label may stand off from its subject, each of its own height
 # Above first, then below, then the corners, then beside: boats lie in a row on the horizon.
 _SIDES = np.array([(0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1), (1, 0), (-1, 0)])
+_MISLEADING_COST = (
+    1.5  # in steps, for a label so near another subject that it passes for that one's
+)
 _HIDING_COST = 50  # in steps, for a label that hides the whole of a subject
 
 
@@ -79,6 +82,8 @@ class LabelPlaces:
         corners = corners.clip(self._area[:2], self._area[:2] + self._area[2:] - size)
         boxes = np.hstack([corners, np.broadcast_to(size, corners.shape)])
         costs = steps + _HIDING_COST * share_inside(self._subjects, boxes).sum(axis=0)
+        others = self._subjects[np.any(self._subjects != subject, axis=1)]
+        costs += _MISLEADING_COST * intersections(boxes, padded(others, size[1] / 3)).any(axis=1)
         costs[intersections(boxes, self._taken).any(axis=1)] = np.inf
         if np.isinf(costs[best := costs.argmin()]):
             return None

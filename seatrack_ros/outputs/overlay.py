@@ -20,6 +20,7 @@ MATCH = (0, 255, 255)
 HORIZON = (255, 255, 0)
 UNNUMBERED = (170, 170, 170)
 ALARM = (0, 0, 190)  # the banner
+_UNFUSED = (150, 240, 255)  # for all tracks: like colours in two panes would pass for one boat
 _BLACK = (0, 0, 0)
 _WHITE = (255, 255, 255)
 _MOST_KEYPOINTS = 3000
@@ -139,7 +140,7 @@ def _marks(result: Result, captions: Captions, camera: str | None) -> list[_Mark
         marks.append(
             _Mark(
                 boxes.xywh[row],
-                _track_colour(track, captions),
+                _UNFUSED if camera and captions is None else _track_colour(track, captions),
                 texts if len(marks) < _WORDED else texts[-1:],
                 tuple(frames),
                 is_coasting=row >= len(result.tracks),

@@ -1,5 +1,6 @@
 """The words around the plot: notices above it, and the list of contacts below."""
 
+import textwrap
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -30,7 +31,8 @@ _LISTED = 8
 _COLUMN_SHARES = np.array([0.075, 0.115, 0.11, 0.135, 0.095, 0.22, 0.25])  # of the list's width
 _ALARMED_ROW = (30, 25, 110)
 _HEADINGS = (170, 160, 150)
-_CAMERA_ROW_PX = 40  # on the sheet for no rig
+_CAMERA_ROW_PX = 34  # on the sheet for no rig, as is the next
+_LINE_LETTERS = 68
 
 
 def notice_shapes(snapshot: Snapshot, gaps_deg: list[tuple[float, float]]) -> list[Shape]:
@@ -87,8 +89,9 @@ def rigless_sheet(healths: Mapping[str, Health], tracks: Mapping[str, int]) -> S
             lines.append((PLAIN, f"{name}: watching, {tracks.get(name, 0)} tracked"))
         else:
             lines.append((DANGER, f"{name}: NOT WATCHING"))
-        if health.cause:
-            lines.append((CAUTION, health.cause))
+        lines += [
+            (CAUTION, line) for line in textwrap.wrap(health.cause, _LINE_LETTERS, max_lines=2)
+        ]
     lines += [
         (_HEADINGS, "With no rig file, each camera numbers its own tracks."),
         (_HEADINGS, "Launch with rig:=FILE for a plan, bearings, ranges and alarms."),

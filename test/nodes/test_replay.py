@@ -127,12 +127,13 @@ def test_a_looping_replay_outlives_killed_nodes_and_reuses_no_id(probe, start, b
         m for m in markers if any(shape.ns == "ranges" for shape in m.markers)
     ).markers
     frame = rviz["Global Options"]["Fixed Frame"]
+    eye = rviz["Views"]["Current"]["Target Frame"]
     children = {link.child_frame_id for message in frames for link in message.transforms}
-    assert (clear.action, children) == (Marker.DELETEALL, {frame, "ir_optical", "vis_optical"})
+    assert (clear.action, children) == (Marker.DELETEALL, {frame, eye, "ir_optical", "vis_optical"})
     assert all(shape.lifetime.sec and shape.header.frame_id == frame for shape in shapes)
     assert [d["Topic"]["Value"] for d in rviz["Displays"]] == [
-        "/ir/debug_image",
-        "/vis/debug_image",
+        "/ir/crew_image",
+        "/vis/crew_image",
         "/markers",
     ]
 

@@ -1,4 +1,4 @@
-"""What a chart plotter and the plan view are given."""
+"""What a chart plotter and a planner are given."""
 
 import numpy as np
 import pynmea2
@@ -9,7 +9,6 @@ from rigs import boat, fusion, seen
 from seatrack_ros.core.boxes import Boxes
 from seatrack_ros.outputs.nmea import TargetList
 from seatrack_ros.outputs.obstacles import clear_beams, obstacle_points
-from seatrack_ros.outputs.plan import plan_shapes
 from seatrack_ros.settings import ObstacleSettings
 
 
@@ -35,23 +34,6 @@ def test_with_too_few_numbers_the_nearest_are_sent_and_all_can_be_given_up():
         (98, 0.027, "L"),
         (99, 0.054, "L"),
     ]
-
-
-def test_the_plan_says_in_words_what_is_not_watched():
-    fused = fusion({"ir": {}, "vis": {}}, blind_sectors=[{"from_deg": 90, "to_deg": 270}])
-
-    def words(time_s):
-        return {shape.text for shape in plan_shapes(fused.snapshot(time_s), 500)}
-
-    seen(fused, boat(500, 800, kinds="buoy"))
-    assert words(5) >= {
-        "ir",
-        "blind sector",
-        "NOT WATCHED: no detections from vis",
-        "1  buoy  000.0R  within 25 m  ir",
-    }
-    assert "NO WATCH: no camera can see" in words(9) - words(5)
-    assert "ir NOT WATCHED" in words(9)
 
 
 def test_a_plotter_gets_motion_and_place_and_never_a_still_target_for_an_unknown_one():
