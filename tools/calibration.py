@@ -1,6 +1,6 @@
 """Fitting the scout's scores, and the weight of the words, on footage that it never saw."""
 
-from pathlib import Path
+from collections.abc import Iterable
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -13,16 +13,16 @@ from seatrack_ros.detection.search import Search
 from seatrack_ros.evaluation.precision import judge
 from seatrack_ros.imaging.pyramid import Pyramid
 from seatrack_ros.settings import GuidedSettings
-from tools.footage import examples_of
+from seatrack_ros.training.examples import Example
 
-_FRAMES, _CANDIDATES = 60, 30
+_CANDIDATES = 30
 
 
-def held_out_candidates(settings: GuidedSettings, data: Path, name: str) -> np.ndarray:
+def held_out_candidates(settings: GuidedSettings, examples: Iterable[Example]) -> np.ndarray:
     """Rows of the network's own logit, `aground`, the words' evidence, and 1 for a target or 0."""
     scout, words, rows = GuidedDetector(settings).scout, load_words(settings), []
     scout.calibration = Calibration()
-    for example in examples_of(data, name, _FRAMES):
+    for example in examples:
         grey = example.grey
         search = Search(scout, Pyramid(grey), example.colour)
         water, _ = search.survey(whole=True)
@@ -35,12 +35,11 @@ def held_out_candidates(settings: GuidedSettings, data: Path, name: str) -> np.n
     return table[table[:, -1] >= 0]
 
 
-def fit_calibration(sets: list[np.ndarray]) -> tuple[Calibration, float]:
+def fit_calibration(table: np.ndarray) -> tuple[Calibration, float]:
     """The scout's calibration, then the words' strength with that held still.
 
     Holding it still means that a target with no keypoints keeps exactly the scout's score.
     """
-    table = np.concatenate(sets)
     evidence, truth = table[:, 2:].T
     fit = LogisticRegression(C=10.0).fit(table[:, :2], truth)
     odds = fit.decision_function(table[:, :2])

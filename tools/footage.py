@@ -41,9 +41,7 @@ LEFT_OUT = [
     "vis/usv_inland03",
     "vis/usv_marine16",
 ]
-TUNING_SET = "vis/usv_inland03"  # the one of them that calibrates that scout
-# Plain boats on their horizons have no box, so a fit to these would make every score too low.
-PARTLY_LABELLED = {"vis/coral_ptz", "vis/mastr"}
+TUNING_SET = "vis/usv_inland03"  # the one of them that calibrates scores
 LAND = ["ir/raw16_road", "paired/vtuav_bus/ir", "paired/vtuav_bus/vis"]  # textures for shores
 _FROM_THE_AIR = {"vis/seagull", "vis/drone_buoys"}
 _OUT_OF_VIEW = (-1e4, -1e4)

@@ -1,7 +1,7 @@
 """Retrain the shipped models from start to end: python -m tools.train_models DATA --out FOLDER
 
 A base scout learns from synthetic scenes and the sets that no benchmark scores. `left_out` goes on
-from it with the same sets, and `all` with every set. What `left_out` makes of the cameras that it
+from it with the same sets, and `all` with every set. What `left_out` makes of scenes that it
 never saw calibrates the scores and weighs the words. Then the overview is trained, for both,
 and last the track model. Stages whose files exist are not run again.
 """
@@ -23,19 +23,19 @@ from seatrack_ros.settings import GuidedSettings
 from seatrack_ros.tracking.model import MODEL_FILE
 from seatrack_ros.training.crops import CropSampler
 from seatrack_ros.training.guided_words import gather_candidates, new_words
+from seatrack_ros.training.integers import copy_scout, store_metadata
 from seatrack_ros.training.network import ScoutNetwork, load_network, save_network
 from seatrack_ros.training.scout_training import blend, train_scout
 from tools.calibration import fit_calibration, held_out_candidates
 from tools.crop_material import CropMaterial
-from tools.footage import (
-    LEFT_OUT,
-    PARTLY_LABELLED,
-    TUNING_SET,
-)
+from tools.footage import LEFT_OUT, TUNING_SET, examples_of
+from tools.overview.weighing import unseen_scenes
 from tools.train_overview import train_overview
 from tools.train_tracker import train_tracker
 
 BASE_SHARE = 0.25  # Weights drawn part of the way back to the base do better on unseen cameras.
+_RANGE_CROPS = 200  # from which the 8-bit copy takes its ranges
+_WORDS_FRAMES = 60
 # stage: the sets left out, steps, learning rate
 STAGES = {
     "base": (LEFT_OUT, 5000, 5e-3),
@@ -88,22 +88,24 @@ class Trainer:
     def _complete(self, stage: str) -> None:
         if not (self.out / stage / SCOUT_FILE).exists():
             self.train(stage)
+        crops = self.sampler(stage)
+        copy_scout(
+            self.out / stage / SCOUT_FILE, (crops.draw().example for _ in range(_RANGE_CROPS))
+        )
         self.learn_words(stage)
 
     def calibrate(self) -> None:
         settings = GuidedSettings(model=str(self.out / "left_out"))
-        seen = {
-            name: held_out_candidates(settings, self.data, name)
-            for name in LEFT_OUT
-            if name not in PARTLY_LABELLED
-        }
-        for stage, sets in {"left_out": [seen[TUNING_SET]], "all": list(seen.values())}.items():
-            if (scout := self.out / stage / SCOUT_FILE).exists():
-                calibration, strength = fit_calibration(sets)
-                print(f"{stage}: {calibration}, strength of words {strength:.2f}")
-                save_network(load_network(scout), scout, calibration.metadata())
-                words = Vocabulary.load(scout.with_name(WORDS_FILE), "guided")
-                replace(words, strength=strength).save(scout.with_name(WORDS_FILE))
+        examples = (case.example for case in unseen_scenes(self.data))
+        calibration, _ = fit_calibration(held_out_candidates(settings, examples))
+        # The words have seen synthetic seas, so only a real camera can say what they are worth.
+        real = examples_of(self.data, TUNING_SET, _WORDS_FRAMES)
+        _, strength = fit_calibration(held_out_candidates(settings, real))
+        print(f"{calibration}, strength of words {strength:.2f}")
+        for stage in ("left_out", "all"):
+            store_metadata(self.out / stage / SCOUT_FILE, calibration.metadata())
+            words = Vocabulary.load(self.out / stage / WORDS_FILE, "guided")
+            replace(words, strength=strength).save(self.out / stage / WORDS_FILE)
 
     def add_overview(self) -> None:
         made = self.out / "overview"

@@ -11,13 +11,13 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import onnx
 import torch
 
-from seatrack_ros.detection.guided import OVERVIEW_FILE, QUICK_OVERVIEW_FILE
+from seatrack_ros.detection.guided import OVERVIEW_FILE
 from seatrack_ros.detection.overview import Overview, overview_metadata
 from seatrack_ros.detection.overview_layout import CLUES
-from seatrack_ros.training.overview.integers import save_in_integers
+from seatrack_ros.detection.stored_networks import integer_copy
+from seatrack_ros.training.integers import copy_overview, store_metadata
 from seatrack_ros.training.overview.long_run import LongRun
 from seatrack_ros.training.overview.network import OverviewNetwork
 from seatrack_ros.training.overview.storing import save_overview
@@ -51,10 +51,10 @@ def train_overview(
     cases = list(calibration_cases(data))
     export(twin, out / "left_out", cases)
     export(finished, out, cases)
-    weights = fit_weights(Overview(out / "left_out" / QUICK_OVERVIEW_FILE), scout, cases)
+    weights = fit_weights(Overview(integer_copy(out / "left_out" / OVERVIEW_FILE)), scout, cases)
     print(f"weights of the clues: {weights}")
     for folder in (out, out / "left_out"):
-        store_weights(folder, weights)
+        store_metadata(folder / OVERVIEW_FILE, overview_metadata(weights))
 
 
 def export(network: OverviewNetwork, folder: Path, cases: list[Case]) -> None:
@@ -62,14 +62,7 @@ def export(network: OverviewNetwork, folder: Path, cases: list[Case]) -> None:
     save_overview(network, folder / OVERVIEW_FILE, overview_metadata(dict.fromkeys(CLUES, 0.0)))
     mixed = np.random.default_rng(0).permutation(len(cases))[:_RANGE_PICTURES]
     images = (cases[index].example.image for index in mixed)
-    save_in_integers(folder / OVERVIEW_FILE, folder / QUICK_OVERVIEW_FILE, images)
-
-
-def store_weights(folder: Path, weights: dict[str, float]) -> None:
-    for name in (OVERVIEW_FILE, QUICK_OVERVIEW_FILE):
-        model = onnx.load(folder / name)
-        onnx.helper.set_model_props(model, overview_metadata(weights))
-        onnx.save(model, folder / name)
+    copy_overview(folder / OVERVIEW_FILE, images)
 
 
 if __name__ == "__main__":

@@ -14,19 +14,18 @@ from seatrack_ros.core.detections import Detections, Expected
 from seatrack_ros.detection.merging import merged
 from seatrack_ros.detection.overview import Overview
 from seatrack_ros.detection.overview_scan import OverviewScan
-from seatrack_ros.detection.runtime import CPU
 from seatrack_ros.detection.scan import Scan
 from seatrack_ros.detection.scout import Scout
 from seatrack_ros.detection.search import Search
 from seatrack_ros.detection.specks import with_tight_specks
+from seatrack_ros.detection.stored_networks import quickest
 from seatrack_ros.detection.survey import survey
 from seatrack_ros.imaging.motion import moved
 from seatrack_ros.imaging.steady_horizon import SteadyHorizon
 from seatrack_ros.imaging.step import Step
 from seatrack_ros.settings import SHIPPED_MODELS, GuidedSettings
 
-SCOUT_FILE, WORDS_FILE = "scout.onnx", "words.npz"
-OVERVIEW_FILE, QUICK_OVERVIEW_FILE = "overview.onnx", "overview_int8.onnx"
+SCOUT_FILE, OVERVIEW_FILE, WORDS_FILE = "scout.onnx", "overview.onnx", "words.npz"
 _LOADED_WITH = "model", "provider", "threads", "lessons"
 _HELD_IOU = 0.5
 
@@ -42,18 +41,16 @@ def load_words(settings: GuidedSettings) -> Words:
 
 
 def load_overview(settings: GuidedSettings) -> Overview | None:
-    """None for a folder from before there was one. The 8-bit copy suits only a CPU."""
-    names = [QUICK_OVERVIEW_FILE, OVERVIEW_FILE] if settings.provider == CPU else [OVERVIEW_FILE]
-    for path in (model_folder(settings) / name for name in names):
-        if path.exists():
-            return Overview(path, settings.provider, settings.threads)
-    return None
+    """None for a folder from before there was one."""
+    path = quickest(model_folder(settings) / OVERVIEW_FILE, settings.provider)
+    return Overview(path, settings.provider, settings.threads) if path.exists() else None
 
 
 class GuidedDetector:
     def __init__(self, settings: GuidedSettings) -> None:
         self.settings = settings
-        self.scout = Scout(model_folder(settings) / SCOUT_FILE, settings.provider, settings.threads)
+        path = quickest(model_folder(settings) / SCOUT_FILE, settings.provider)
+        self.scout = Scout(path, settings.provider, settings.threads)
         self.overview = load_overview(settings)
         self.reset()
 

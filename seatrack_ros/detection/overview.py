@@ -10,10 +10,10 @@ import numpy as np
 from scipy.special import softmax
 
 from seatrack_ros.core.boxes import Array, clipped
-from seatrack_ros.core.errors import InputError
 from seatrack_ros.detection import overview_layout as channel
 from seatrack_ros.detection.overview_layout import ALIGN, CLUES, STRIDES
 from seatrack_ros.detection.runtime import CPU, open_session
+from seatrack_ros.detection.stored_networks import stored_note
 from seatrack_ros.imaging.pyramid import halved
 
 FORMAT, VERSION = "seatrack-overview", 1
@@ -50,14 +50,7 @@ class Overview:
 
     def __init__(self, path: Path, provider: str = CPU, threads: int = 1) -> None:
         self._session = open_session(path, provider, threads)
-        try:
-            stored = json.loads(self._session.get_modelmeta().custom_metadata_map[FORMAT])
-            if (version := stored.pop("version")) == VERSION:
-                self.weights = {name: float(stored["weights"][name]) for name in CLUES}
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
-            raise InputError(f"{path} is not a seatrack overview, or is damaged") from error
-        if version != VERSION:
-            raise InputError(f"{path} has format version {version}; this release reads {VERSION}")
+        self.weights = stored_note(self._session, path, FORMAT, VERSION, _weights)
 
     def glance(self, image: Array, side_px: int) -> Glance:
         """At a grey or BGR frame, shrunk to the area of a square of that side."""
@@ -75,6 +68,10 @@ class Overview:
             surfaces,
             float(scales.prod() ** 0.5),
         )
+
+
+def _weights(note: dict) -> dict[str, float]:
+    return {name: float(note["weights"][name]) for name in CLUES}
 
 
 def network_input(image: Array, side_px: int) -> Array:

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from seatrack_ros.core.boxes import Array
-from seatrack_ros.core.errors import InputError
 from seatrack_ros.detection.runtime import CPU, open_session
 from seatrack_ros.detection.scout_input import STRIDE, network_input
+from seatrack_ros.detection.stored_networks import stored_note
 
 FORMAT, VERSION = "seatrack-scout", 1
 
@@ -33,19 +33,14 @@ class Calibration:
         return {FORMAT: json.dumps({"version": VERSION, **asdict(self)})}
 
 
+def _calibration(note: dict) -> Calibration:
+    return Calibration(**{key: float(value) for key, value in note.items()})
+
+
 class Scout:
     def __init__(self, path: Path, provider: str = CPU, threads: int = 1) -> None:
         self._session = open_session(path, provider, threads)
-        try:
-            stored = json.loads(self._session.get_modelmeta().custom_metadata_map[FORMAT])
-            if (version := stored.pop("version")) == VERSION:
-                self.calibration = Calibration(
-                    **{key: float(value) for key, value in stored.items()}
-                )
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
-            raise InputError(f"{path} is not a seatrack scout, or is damaged") from error
-        if version != VERSION:
-            raise InputError(f"{path} has format version {version}; this release reads {VERSION}")
+        self.calibration = stored_note(self._session, path, FORMAT, VERSION, _calibration)
 
     def run(self, grey: Array, coarse_colour: Array | None) -> Array:
         """The cells of one picture. `coarse_colour` has a pixel for each."""

@@ -22,6 +22,7 @@ _FLOW = {
     "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03),
     "flags": cv2.OPTFLOW_USE_INITIAL_FLOW,
 }
+_FLOW_MARGIN_PX = 56  # Fewer rows would leave the flow no room for its coarsest level.
 _SLACK_PX, _STRETCH = 0.6, 0.06  # A wide lens stretches the picture by this share of a pan.
 _PAN_PX = 2  # a frame; a guess any smaller cannot have misled the flow
 _STALE_FRAMES = 8  # Corners drift, and leave by the edge:
@@ -90,9 +91,9 @@ class MotionMeter:
             self._age = 0
 
     def _follow(self, small: Array, before: Array, guess: Array) -> Array | None:
-        if len(before) < _LEAST_POINTS:
+        if len(before) < _LEAST_POINTS or self._small is None:
             return None
-        after, found, _ = cv2.calcOpticalFlowPyrLK(self._small, small, before, guess, **_FLOW)
+        after, found = _flow(self._small, small, before, guess)
         kept = found.ravel() == 1
         if kept.sum() < _LEAST_POINTS:
             return None
@@ -109,6 +110,18 @@ class MotionMeter:
         self._age += int(abs(shift[0]) / _PAN_PX_A_FRAME_OF_AGE)
         plausible = ZOOMS[0] < np.hypot(*fit[0, :2]) < ZOOMS[1]
         return np.vstack([fit, [0, 0, 1]]) if plausible else None
+
+
+def _flow(last: Array, small: Array, before: Array, guess: Array) -> tuple[Array, Array]:
+    """In the corners' rows alone, as most of the cost is in preparing the pictures."""
+    rows = np.concatenate([before[:, 1], guess[:, 1]])
+    top = min(max(int(rows.min()) - _FLOW_MARGIN_PX, 0), len(small) - 1)
+    band = slice(top, max(int(rows.max()) + _FLOW_MARGIN_PX, top + 1))
+    shift = np.array([0, top], np.float32)
+    after, found, _ = cv2.calcOpticalFlowPyrLK(
+        last[band], small[band], before - shift, guess - shift, **_FLOW
+    )
+    return after + shift, found
 
 
 def _corners(

@@ -12,7 +12,6 @@ from torch import nn
 
 from seatrack_ros.detection.guided import (
     OVERVIEW_FILE,
-    QUICK_OVERVIEW_FILE,
     SCOUT_FILE,
     WORDS_FILE,
     GuidedDetector,
@@ -20,16 +19,16 @@ from seatrack_ros.detection.guided import (
     model_folder,
 )
 from seatrack_ros.detection.overview import overview_metadata
-from seatrack_ros.detection.overview_scan import COARSE_PX
 from seatrack_ros.detection.scout import Scout
+from seatrack_ros.detection.survey import COARSE_PX
 from seatrack_ros.settings import GuidedSettings
 from seatrack_ros.tracking.model import MODEL_FILE
 from seatrack_ros.training.crops import CropSampler, Pool
 from seatrack_ros.training.examples import Example
 from seatrack_ros.training.guided_words import gather_candidates, reweighted
+from seatrack_ros.training.integers import copy_overview, copy_scout
 from seatrack_ros.training.network import load_network, save_network
 from seatrack_ros.training.overview.canvases import CanvasSampler
-from seatrack_ros.training.overview.integers import save_in_integers
 from seatrack_ros.training.overview.pictures import PictureSet, picture_of
 from seatrack_ros.training.overview.short_run import adapt_overview
 from seatrack_ros.training.overview.storing import load_overview, save_overview
@@ -57,6 +56,7 @@ def adapt(settings: GuidedSettings, taught: list[Example], steps: int, folder: P
     with _drawn_back(scout := load_network(source / SCOUT_FILE)):
         train_scout(scout, crops, steps, _SCOUT_RATE, keeps_norms=True)
     save_network(scout, folder / SCOUT_FILE, start.scout.calibration.metadata())
+    copy_scout(folder / SCOUT_FILE, (crops.draw().example for _ in range(_RANGE_PICTURES)))
     candidates = gather_candidates(Scout(folder / SCOUT_FILE), crops, _CANDIDATES_A_STEP * steps)
     words = reweighted(load_words(settings).vocabulary, *candidates, share=1 - _DRAWN_BACK)
     words.save(folder / WORDS_FILE)
@@ -68,12 +68,12 @@ def adapt(settings: GuidedSettings, taught: list[Example], steps: int, folder: P
         PictureSet([picture_of(example) for example in examples], weight)
         for examples, weight in ((taught, _OWN_WEIGHT), (stills, 1))
     ]
-    canvases = CanvasSampler(sets, seed=0)
+    canvases = CanvasSampler(sets, seed=0, crops=crops)
     with _drawn_back(overview := load_overview(source / OVERVIEW_FILE)):
         adapt_overview(overview, canvases, -(-steps // _SCOUT_STEPS_AN_OVERVIEW_STEP))
     save_overview(overview, folder / OVERVIEW_FILE, overview_metadata(start.overview.weights))
     varied = (canvases.draw(COARSE_PX, COARSE_PX).image for _ in range(_RANGE_PICTURES))
-    save_in_integers(folder / OVERVIEW_FILE, folder / QUICK_OVERVIEW_FILE, varied)
+    copy_overview(folder / OVERVIEW_FILE, varied)
 
 
 @contextmanager

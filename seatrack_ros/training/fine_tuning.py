@@ -6,7 +6,8 @@ import numpy as np
 
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.parameters import changed
-from seatrack_ros.detection.guided import OVERVIEW_FILE, QUICK_OVERVIEW_FILE, model_folder
+from seatrack_ros.detection.guided import OVERVIEW_FILE, model_folder
+from seatrack_ros.detection.stored_networks import integer_copy
 from seatrack_ros.evaluation.paper_metrics import share
 from seatrack_ros.evaluation.precision import average_precision, judge
 from seatrack_ros.pipeline import Pipeline
@@ -41,7 +42,7 @@ def fine_tune(
     if not any(len(example.targets) for example in taught):
         raise InputError("the labels have no target outside the last fifth, which is held out")
     start = model_folder(settings.guided)
-    if (start / QUICK_OVERVIEW_FILE).exists() and not (start / OVERVIEW_FILE).exists():
+    if integer_copy(start / OVERVIEW_FILE).exists() and not (start / OVERVIEW_FILE).exists():
         raise InputError(f"{start} lacks {OVERVIEW_FILE}, and its 8-bit copy cannot be trained")
     others = _other_seas(settings.band)
     before, others_before = _figures(settings, held_out), _figures(settings, others)

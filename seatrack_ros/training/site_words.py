@@ -24,11 +24,11 @@ from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.parameters import changed
 from seatrack_ros.detection.guided import (
     OVERVIEW_FILE,
-    QUICK_OVERVIEW_FILE,
     SCOUT_FILE,
     WORDS_FILE,
     model_folder,
 )
+from seatrack_ros.detection.stored_networks import integer_copy
 from seatrack_ros.evaluation.paper_metrics import share
 from seatrack_ros.evaluation.precision import area_under_curve, judge
 from seatrack_ros.imaging.turning import Turn, quarter_turns
@@ -74,7 +74,8 @@ def train_words(
     folder.mkdir()
     shutil.copyfile(SHIPPED_MODELS / MODEL_FILE, folder / MODEL_FILE)
     # The words correct these very networks, so the folder keeps its own copy of them.
-    for name in (SCOUT_FILE, OVERVIEW_FILE, QUICK_OVERVIEW_FILE, WORDS_FILE, MODEL_FILE):
+    copies = (integer_copy(Path(name)).name for name in (SCOUT_FILE, OVERVIEW_FILE))
+    for name in (SCOUT_FILE, OVERVIEW_FILE, *copies, WORDS_FILE, MODEL_FILE):
         if (source := model_folder(settings.guided) / name).exists():
             shutil.copyfile(source, folder / name)
     site.save(folder / SITE_FILE)

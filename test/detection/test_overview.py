@@ -13,10 +13,11 @@ from seatrack_ros.core.detections import Detections, Expected
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.horizon import Horizon
 from seatrack_ros.detection.carrying import CarriedBoxes
-from seatrack_ros.detection.guided import OVERVIEW_FILE, QUICK_OVERVIEW_FILE, load_overview
+from seatrack_ros.detection.guided import OVERVIEW_FILE, load_overview
 from seatrack_ros.detection.merging import merged
 from seatrack_ros.detection.overview import Overview
 from seatrack_ros.detection.overview_scan import OverviewScan
+from seatrack_ros.detection.stored_networks import integer_copy
 from seatrack_ros.detection.survey import Looks, Surfaces, Survey, survey
 from seatrack_ros.evaluation.precision import average_precision
 from seatrack_ros.imaging.step import upright_step
@@ -134,7 +135,7 @@ def test_any_frame_any_pan_and_any_horizon(overview, rows, columns, pan_px, hori
 
 def test_another_file_or_a_later_format_is_refused(tmp_path):
     folder = shutil.copytree(SHIPPED_MODELS, tmp_path / "model")
-    file, guided = folder / QUICK_OVERVIEW_FILE, GuidedSettings(model=str(folder))
+    file, guided = integer_copy(folder / OVERVIEW_FILE), GuidedSettings(model=str(folder))
     file.write_bytes(file.read_bytes().replace(b'{"version": 1,', b'{"version": 2,'))
     with pytest.raises(InputError, match="format version 2; this release reads 1"):
         load_overview(guided)

@@ -50,6 +50,11 @@ def calibration_cases(data: Path) -> Iterator[Case]:
             if part_of(name, index) == "calibration":
                 image = cv2.imread(str(file))
                 yield from (Case(example_of(image, targets, targets[:0], band)) for band in BANDS)
+    yield from unseen_scenes(data)
+
+
+def unseen_scenes(data: Path) -> Iterator[Case]:
+    """From a real camera that the twins never saw, and synthetic."""
     yield from (
         Case(each, _TUNING_WEIGHT) for each in examples_of(data, TUNING_SET, _TUNING_FRAMES)
     )
