@@ -10,7 +10,7 @@ from seatrack_ros.outputs.captions import Colour
 _WIDTHS = dict.fromkeys(" .,:;!|'/()-ijlftrI", 0.34) | dict.fromkeys("MWmw@%", 0.96)
 _CAPITAL_WIDTH = 0.76
 _OTHER_WIDTH = 0.58
-_MEASURED_HEIGHT = 0.85  # what OpenCV may call a capital's height
+_DIGIT_SHAPE = 1.1  # height over width, in the fonts of both OpenCV 4 and 5
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 _THIN_BELOW_PX = 22  # A stroke of two pixels would fill smaller letters.
 _GAP_PX = 3  # around a label
@@ -42,10 +42,10 @@ def fitted(text: str, height: float, width: float) -> str:
 def write(picture: Array, text: str, centre: Array, height: float, ink: Colour) -> None:
     stroke = 1 if height < _THIN_BELOW_PX else round(height / _THIN_BELOW_PX) + 1
     unit_width = cv2.getTextSize(text, _FONT, 1, stroke)[0][0]
-    unit_height = cv2.getTextSize("H", _FONT, 1, stroke)[0][1]
+    digit_width = cv2.getTextSize("0" * 10, _FONT, 1, stroke)[0][0] / 10
     room = text_size(text, height)[0]
-    scale = min(height * _MEASURED_HEIGHT / unit_height, room / max(unit_width, 1))
-    origin = centre + np.array([-unit_width, unit_height]) * scale / 2
+    scale = min(height * _OTHER_WIDTH / digit_width, room / max(unit_width, 1))
+    origin = centre + np.array([-unit_width, digit_width * _DIGIT_SHAPE]) * scale / 2
     cv2.putText(picture, text, pixel(origin), _FONT, scale, ink, stroke, cv2.LINE_AA)
 
 
