@@ -74,7 +74,7 @@ def _marker(shape: Shape, sheet: Sheet) -> Any:
     if shape.text:
         marker.type = Marker.TEXT_VIEW_FACING
         marker.text = shape.text
-        marker.pose = messages.pose(*points[0].tolist(), height_m)
+        marker.pose = messages.pose(float(points[0, 0]), float(points[0, 1]), height_m)
         marker.scale = Vector3(x=size_m * _SPACE, z=size_m)
         return marker
     marker.points = [Point(x=x, y=y, z=height_m) for x, y in points.tolist()]

@@ -37,7 +37,7 @@ _LINE_LETTERS = 68
 
 def notice_shapes(snapshot: Snapshot, gaps_deg: list[tuple[float, float]]) -> list[Shape]:
     """`gaps_deg`: the start and the sweep of each sector that is not watched."""
-    alarms = [
+    alarms: list[Notice] = [
         (CAUTION if alarm.acknowledged else DANGER, f"{alarm.kind.upper()} ALARM: {alarm.text}")
         for alarm in sorted(snapshot.alarms, key=lambda alarm: alarm.acknowledged)
         if alarm.kind != BLIND

@@ -25,7 +25,8 @@ def test_a_track_takes_its_contacts_colour_and_the_picture_stands_upright():
     crew = crew_picture(frame, result, "vis", captions, quarter_turns=2)
     assert crew.shape == (540, 960, 3)
     assert where(crew, DANGER).mean(axis=0) == pytest.approx([185, 430], abs=2)
-    assert where(crew, UNNUMBERED).mean(axis=0) == pytest.approx([795, 132], abs=2)
+    below_the_name = where(crew[50:], UNNUMBERED) + (0, 50)  # whose letters have grey edges
+    assert below_the_name.mean(axis=0) == pytest.approx([795, 132], abs=2)
     for picture in (crew, annotated(frame, result, captions)):
         assert len(where(picture, colour_of(7012))) and len(where(picture, CHOSEN))
         assert not len(where(picture, colour_of(3)))
