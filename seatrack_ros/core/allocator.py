@@ -8,7 +8,6 @@ _M_TRIM_THRESHOLD = -1
 _M_MMAP_MAX = -4
 _M_ARENA_MAX = -8
 _MOST_KEPT_BYTES = 2**28  # more than the working copies of a 4K frame
-_is_set = False
 
 
 def reuse_freed_memory() -> None:
@@ -17,14 +16,8 @@ def reuse_freed_memory() -> None:
     By default each thread has its own heap and gives large blocks back at once. The system then
     clears them again, page by page, which takes as long as tracking a 1080p frame.
     """
-    global _is_set
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_ARENA_MAX, 1)
         mallopt(_M_MMAP_MAX, 0)
         mallopt(_M_TRIM_THRESHOLD, _MOST_KEPT_BYTES)
-        _is_set = True
-
-
-def reuses_freed_memory() -> bool:
-    return _is_set

@@ -1,12 +1,12 @@
 """ONNX Runtime, with its telemetry off and no silent fall back to the CPU."""
 
 import os
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
+from functools import cache
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from seatrack_ros.core.allocator import reuses_freed_memory
 from seatrack_ros.core.errors import InputError
 
 # It is read once, at the import, which otherwise stores a device id and queues uploads.
@@ -24,10 +24,10 @@ def open_session(path: Path, provider: str = CPU, threads: int = 1) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # It keeps a plan for each size, and sizes vary.
-    # Each session's arena would keep its own peak, where the heap lets all of them share one.
-    options.enable_cpu_mem_arena = not reuses_freed_memory()
     options.log_severity_level = 4
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    _share_one_arena()
+    options.add_session_config_entry("session.use_env_allocators", "1")
     try:
         with redirect_stdout(StringIO()):  # It prints a page when it falls back.
             session = onnxruntime.InferenceSession(path.read_bytes(), options, [provider])
@@ -41,3 +41,13 @@ def open_session(path: Path, provider: str = CPU, threads: int = 1) -> Any:
         )
     session.disable_fallback()
     return session
+
+
+@cache
+def _share_one_arena() -> None:
+    """Each session's own arena would keep that session's peak. With none, the heap fragments."""
+    place = onnxruntime.OrtMemoryInfo(
+        "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    )
+    with suppress(RuntimeError):  # The user's program has registered one, which serves as well.
+        onnxruntime.create_and_register_allocator(place, onnxruntime.OrtArenaCfg({}))
