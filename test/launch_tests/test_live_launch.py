@@ -12,7 +12,10 @@ from launch.event_handlers import OnProcessStart
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_testing.actions import ReadyToTest
 from sensor_msgs.msg import JointState
+from std_msgs.msg import Int64
 from vision_msgs.msg import Detection2DArray
+
+from seatrack_ros.nodes.base import LATCHED
 
 
 @pytest.mark.launch_test
@@ -31,6 +34,8 @@ class TestLive(unittest.TestCase):
         node, commands, answers = rclpy.create_node("probe"), [], []
         node.create_subscription(JointState, "/simulator/cmd", commands.append, 10)
         node.create_subscription(Detection2DArray, "/ir/detections", answers.append, 10)
+        followed = []
+        node.create_subscription(Int64, "/followed_contact", followed.append, LATCHED)
 
         def spin_until(done):
             deadline = time.monotonic() + 90
@@ -42,6 +47,7 @@ class TestLive(unittest.TestCase):
             return [event for event in started if "tracker" in event.process_name]
 
         spin_until(lambda: commands and commands[-1].position[0] < -0.2)
+        spin_until(lambda: followed and followed[-1].data)
         os.kill(trackers()[0].pid, signal.SIGKILL)
         spin_until(lambda: len(trackers()) == 2)
         answers.clear()
