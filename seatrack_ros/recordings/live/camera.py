@@ -99,7 +99,8 @@ class LiveCamera(Recording):
         self.receiver.close()
 
     def _decoded(self, waiting: Waiting) -> list[av.VideoFrame]:
-        if self._is_smeared and not waiting.packet.is_keyframe:
+        if waiting.packet.is_corrupt or (self._is_smeared and not waiting.packet.is_keyframe):
+            self._is_smeared = True
             return []
         if waiting.follows_gap or self._is_smeared:
             waiting.codec.flush_buffers()

@@ -2,7 +2,7 @@
 
 import errno
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,8 @@ from seatrack_ros.recordings.videos import FASTEST_FPS, Video
 
 SILENCE_S = 5.0  # longer than a thermal shutter, or a radio link's hiccup
 _SEGMENT_WAIT_S = 30.0  # HLS sends nothing between segments, which may last ten seconds.
+_ENDLESS_BYTES = 2**31 - 1  # A server that must give a stream a length gives this or more.
+_PLAYLIST = ".m3u8"  # in an HLS address
 _DEVICE_POLL_S = 0.002  # a small share of any frame period
 # With no `file`, a playlist or a redirect cannot make us read this host's files.
 _PROTOCOLS = "http,https,httpproxy,tcp,tls,udp,rtp,crypto"
@@ -33,6 +35,7 @@ _NETWORK = {
 }
 # AVFMT_FLAG_NONBLOCK, which has no name as an option. A blocking read of a device never times out.
 _NON_BLOCKING = {"fflags": "+4"}
+_NO_TIMESTAMPS: Any = av.format.Flags.no_timestamps.value
 _CAUSES = {
     errno.ENOTTY: "it is not a V4L2 camera",
     errno.EACCES: "permission denied; a device needs its user in the group `video`",
@@ -50,10 +53,10 @@ class Connection:
 
     def __init__(self, address: Address) -> None:
         self._is_device = address.scheme == DEVICE
-        self._patience_s = _SEGMENT_WAIT_S if ".m3u8" in address.location else SILENCE_S
+        self._patience_s = _SEGMENT_WAIT_S if _PLAYLIST in address.location else SILENCE_S
         extra = address.options | _NON_BLOCKING if self._is_device else _NETWORK
         try:
-            self._container = av.open(
+            self._container: Any = av.open(
                 address.location,
                 format=DEVICE if self._is_device else None,
                 options=DECODER_OPTIONS | _PROBING | extra,
@@ -73,13 +76,13 @@ class Connection:
         layout = self._container.format
         self.comes_in_segments = layout.name == "hls"
         # For bare pictures, FFmpeg makes up 25 a second.
-        is_bare = layout.flags & av.format.Flags.no_timestamps.value or "_pipe" in layout.name
+        is_bare = layout.flags & _NO_TIMESTAMPS or "_pipe" in layout.name
         self._time_base = None if is_bare else self._video.time_base
         rate = self._video.average_rate or self.codec.framerate or 0
         self.fps = float(rate) if 0 < rate < FASTEST_FPS and not is_bare else None
         self.is_file = address.scheme.startswith("http") and self._has_an_end()
 
-    def packets(self) -> Iterator[tuple[av.Packet, float | None]]:
+    def packets(self) -> Generator[tuple[av.Packet, float | None], None, None]:
         """Each video packet and its time by the camera, until the connection fails."""
         heard_at = time.monotonic()
         while time.monotonic() - heard_at < self._patience_s:
@@ -118,8 +121,10 @@ class Connection:
     def _has_an_end(self) -> bool:
         if self.comes_in_segments:
             return bool(self._container.duration)
-        # Some cameras give a huge length to a stream of JPEGs.
-        return self._container.format.name != "mpjpeg" and (self._container.size or 0) > 0
+        size = self._container.size or 0
+        if self._container.format.name == "mpjpeg" or size <= 0:
+            return False
+        return size < _ENDLESS_BYTES or bool(self._container.duration)
 
     def _failure(self, error: Any) -> InputError:
         if isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
@@ -151,3 +156,9 @@ class RemoteVideo(Video):
             )
         except av.FFmpegError as error:
             raise InputError(f"{self._address.name}: {error.strerror}") from None
+
+    def _refusal(self) -> InputError:
+        return InputError(
+            f"{self._address.name}: the video cannot be read as it comes, as when its index is at "
+            "its end and the server cannot seek; download it"
+        )
