@@ -58,21 +58,25 @@ class LookoutNode(BaseNode[LookoutSettings]):
 
     def _find_cameras(self) -> None:
         """One that has been found stays, so that its death shows."""
-        for name in self._named or [*self._fusion.cameras, *self._running_trackers()]:
-            if name not in self._pictures and len(self._pictures) < _MOST_CAMERAS:
-                camera = self._board.cameras[name] = Camera(name)
-                feed_camera(self, camera)
-                self._commands.add_camera(name)
-                topic = f"{name}/crew_image/compressed"
-                self._pictures[name] = PictureFeed(self, topic, partial(self._on_picture, camera))
-                self._server.set_cameras(self._pictures)
+        found = self._named or [*self._fusion.cameras, *self._running_trackers()]
+        for camera in map(Camera, filter(_is_namespace, found)):
+            if camera.name not in self._pictures and len(self._pictures) < _MOST_CAMERAS:
+                self._add(camera)
+
+    def _add(self, camera: Camera) -> None:
+        self._board.cameras[camera.name] = camera
+        feed_camera(self, camera)
+        self._commands.add_camera(camera)
+        topic = f"{camera.namespace}/crew_image/compressed"
+        self._pictures[camera.name] = PictureFeed(self, topic, partial(self._on_picture, camera))
+        self._server.set_cameras(self._pictures)
 
     def _running_trackers(self) -> list[str]:
         topics = dict(self.get_topic_names_and_types())
         here = self.get_namespace().rstrip("/") + "/"
         spaces = [t.removesuffix("/health") for t, kinds in topics.items() if _HEALTH_TYPE in kinds]
         return [
-            space.removeprefix(here) or space
+            space.removeprefix(here)
             for space in sorted(spaces)
             if f"{space}/".startswith(here) and self.count_publishers(f"{space}/detections")
         ]
@@ -128,12 +132,16 @@ def _named_cameras(settings: LookoutSettings) -> list[str]:
     names = settings.cameras.replace(",", " ").split() or of_rig
     if len(names) > _MOST_CAMERAS:
         raise InputError(f"the page shows up to {_MOST_CAMERAS} cameras; name them in `cameras`")
-    for name in names:
-        try:
-            validate_topic_name(f"{name}/health")
-        except InvalidTopicNameException as error:
-            raise InputError(f"cameras: {name!r} is not a ROS namespace") from error
+    if wrong := [name for name in names if not _is_namespace(name)]:
+        raise InputError(f"cameras: {wrong[0]!r} is not a ROS namespace")
     return names
+
+
+def _is_namespace(name: str) -> bool:
+    try:
+        return bool(validate_topic_name(f"{name}/health"))
+    except InvalidTopicNameException:
+        return False
 
 
 def main() -> int:

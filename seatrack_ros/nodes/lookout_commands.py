@@ -21,6 +21,7 @@ from seatrack_ros.core.boxes import Array, Boxes, around
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.nodes.base import messages
 from seatrack_ros.outputs.lookout.board import Board
+from seatrack_ros.outputs.lookout.cameras import Camera
 from seatrack_ros.outputs.lookout.command import Command
 from seatrack_ros.outputs.lookout.live import Reply
 from seatrack_ros.world.association import MOST_CONTACTS
@@ -61,8 +62,8 @@ class Commands:
             "undo": self._undo,
         }
 
-    def add_camera(self, name: str) -> None:
-        self._trackers[name] = _Tracker(self._node, name)
+    def add_camera(self, camera: Camera) -> None:
+        self._trackers[camera.name] = _Tracker(self._node, camera.namespace)
 
     def submit(self, asked: dict[str, Any]) -> "Future[Reply]":
         """From any thread."""

@@ -36,8 +36,8 @@ def feed_camera(node: Node, camera: Camera) -> None:
     def on_tracks(serialised: bytes) -> None:
         camera.note_frame(partial(_stamp_and_tracks, serialised), time.monotonic())
 
-    node.create_subscription(DiagnosticStatus, f"{camera.name}/health", on_health, LATCHED)
-    topic = f"{camera.name}/detections"
+    node.create_subscription(DiagnosticStatus, f"{camera.namespace}/health", on_health, LATCHED)
+    topic = f"{camera.namespace}/detections"
     node.create_subscription(Detection2DArray, topic, on_tracks, _ANY_PUBLISHER, raw=True)
 
 

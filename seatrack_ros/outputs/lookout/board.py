@@ -19,7 +19,10 @@ _LIST_LASTS_S = 3.0  # In a crowd, fusion lists less often.
 _HEAD_QUIET_S = 3.0
 _STARTING_S = 15.0  # for nodes that were launched with this one to load, and to be discovered
 _WAITS_S = AlarmSettings.raise_s, AlarmSettings.clear_s
+_UNFUSED_S = 3.0  # before tracks stand in for contacts; a hiccup must not fill the record
+_BEARING = COLUMNS.index("Bearing")
 _NO_FUSION = "no bearings, ranges or collision alarms"
+_FUSION_LOST = f"Fusion does not answer, so {_NO_FUSION}"
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Board:
         self._fused_alarms: list[Alarm] = []
         self._rows: list[Row] = []
         self._rows_s = -math.inf
+        self._unfused_s: dict[str, float] = {}  # since when a camera sees, and fusion does not
         self._head = ""
         self._head_s = -math.inf
         self._latches = {kind: Latches(kind) for kind in (FAULT, BLIND)}
@@ -82,22 +86,12 @@ class Board:
                     latches.raised[subject] = replace(alarm, acknowledged=True)
 
     def check(self, now_s: float) -> None:
-        """Raise the alarms that fusion cannot."""
-        is_starting = now_s - self._started_s < _STARTING_S
-        faults = {}
-        if self._has_lost_fusion(now_s) and (self._fusion_s > -math.inf or not is_starting):
-            faults["fusion"] = f"Fusion does not answer: {_NO_FUSION}"
-        if not (self.cameras or is_starting):
-            faults["trackers"] = "No tracker is running"
-        blind = {
-            name: f"{name} is {health.state.value}: {health.cause}"
+        self._raise_own_alarms(now_s)
+        self._unfused_s = {
+            name: self._unfused_s.get(name, now_s)
             for name, camera in self.cameras.items()
-            if not (health := camera.health(now_s)).watching
-            if not (self.has_fusion(now_s) and name in self._fused_health)
-            if camera.frame_s > -math.inf or not is_starting
+            if camera.health(now_s).watching and not self._is_fused(name, now_s)
         }
-        for kind, dangers in ((FAULT, faults), (BLIND, blind)):
-            self._latches[kind].check(dangers, dangers, now_s, _WAITS_S, now_s)
 
     def alarms(self, now_s: float) -> list[Alarm]:
         fused = self._fused_alarms if self.has_fusion(now_s) else []
@@ -125,9 +119,8 @@ class Board:
         """Of the cameras that fusion does not speak for."""
         return [
             _track_row(name, track, kind)
-            for name, camera in self.cameras.items()
-            if camera.health(now_s).watching and not self._is_fused(name, now_s)
-            for tracks in [camera.tracks()]
+            for name in self._listed_by_track(now_s)
+            for tracks in [self.cameras[name].tracks()]
             for track, kind in sorted(zip(tracks.ids.tolist(), tracks.kinds, strict=True))
         ]
 
@@ -137,7 +130,8 @@ class Board:
         has_list = self._has_list(now_s)
         loose = self.track_rows(now_s)
         rows = [*self._rows, *loose] if has_list else loose
-        is_unlisted = not has_list and any(self._is_fused(name, now_s) for name in watching)
+        is_unlisted = not has_list and not set(watching) <= set(self._listed_by_track(now_s))
+        bearings = {str(row.contact): row.cells[_BEARING] for row in rows}
         headline, level = self._headline(watching, now_s)
         return {
             "headline": headline,
@@ -149,7 +143,7 @@ class Board:
             "plan": self._plan_problem(now_s),
             "has_plan": self._expects_fusion,
             "alarms": [
-                {"name": a.name, "kind": a.kind, "text": a.text, "acknowledged": a.acknowledged}
+                {"name": a.name, "text": _told(a, bearings), "acknowledged": a.acknowledged}
                 for a in self.alarms(now_s)
             ],
             "columns": COLUMNS,
@@ -158,11 +152,33 @@ class Board:
             "head": self._head if now_s - self._head_s < _HEAD_QUIET_S else "",
         }
 
+    def _raise_own_alarms(self, now_s: float) -> None:
+        """Those that fusion cannot."""
+        is_starting = now_s - self._started_s < _STARTING_S
+        faults = {}
+        if self._has_lost_fusion(now_s) and (self._fusion_s > -math.inf or not is_starting):
+            faults["fusion"] = _FUSION_LOST
+        if not (self.cameras or is_starting):
+            faults["trackers"] = "No tracker is running"
+        blind = {
+            name: f"{name} is {health.state.value}: {health.cause}"
+            for name, camera in self.cameras.items()
+            if not (health := camera.health(now_s)).watching
+            if not (self.has_fusion(now_s) and name in self._fused_health)
+            if camera.frame_s > -math.inf or not is_starting
+        }
+        for kind, dangers in ((FAULT, faults), (BLIND, blind)):
+            self._latches[kind].check(dangers, dangers, now_s, _WAITS_S, now_s)
+
     def _has_lost_fusion(self, now_s: float) -> bool:
         return self._expects_fusion and not self.has_fusion(now_s)
 
     def _has_list(self, now_s: float) -> bool:
         return self.has_fusion(now_s) and now_s - self._rows_s < _LIST_LASTS_S
+
+    def _listed_by_track(self, now_s: float) -> list[str]:
+        wait_s = _UNFUSED_S if self._expects_fusion else 0
+        return [name for name, since_s in self._unfused_s.items() if now_s - since_s >= wait_s]
 
     def _is_fused(self, camera: str, now_s: float) -> bool:
         """A camera that fusion cannot use, for want of a calibration say, still has its tracks."""
@@ -180,8 +196,13 @@ class Board:
 
     def _plan_problem(self, now_s: float) -> str:
         if self._has_lost_fusion(now_s):
-            return f"Fusion does not answer: {_NO_FUSION}"
+            return _FUSION_LOST
         return "" if self._expects_fusion else f"No rig file, so {_NO_FUSION}."
+
+
+def _told(alarm: Alarm, bearings: dict[str, str]) -> str:
+    """With where to look first, as a phone may cut the end."""
+    return f"{alarm.kind.upper()} {bearings.get(alarm.subject, '')}".strip() + f": {alarm.text}"
 
 
 def _track_row(camera: str, track: int, kind: str) -> Row:

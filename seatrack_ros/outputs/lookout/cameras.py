@@ -23,8 +23,9 @@ Frame = Callable[[], tuple[int, Boxes]]  # gives the stamp and the tracks, once 
 class Camera:
     """A `place` is a point of the crew's upright picture, in shares of its width and height."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, namespace: str) -> None:
+        self.namespace = namespace
+        self.name = namespace or "camera"  # A tracker that is run by hand may have none.
         self.frame_s = -math.inf
         self._frames: deque[Frame] = deque(maxlen=_KEPT_FRAMES)
         self._reported = Health()
@@ -45,7 +46,7 @@ class Camera:
         if now_s - self.frame_s < QUIET_S:
             return self._reported if is_reporting else Health()
         if not is_reporting:
-            return Health(State.SILENT, "its tracker is not running")
+            return Health(State.SILENT, "its tracker does not answer")
         if self._reported.watching:
             return Health(State.SILENT, "its frames have stopped")
         return self._reported

@@ -88,7 +88,9 @@ def _as_shown(entry: SavedEntry) -> dict[str, Any]:
     lines = [
         contact if is_alarm else "",
         _figures(entry),
-        _joined(", ", entry.mmsi and f"MMSI {entry.mmsi}", entry.cameras.replace(",", "+")),
+        _joined(
+            ", ", entry.mmsi and f"MMSI {entry.mmsi}", entry.cameras and f"camera {entry.cameras}"
+        ),
     ]
     colour = None if entry.contact is None else css_colour(entry.contact)
     return vars(entry) | {"title": title, "lines": list(filter(None, lines)), "colour": colour}

@@ -9,7 +9,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.errors import InputError, describe_os_error
 from seatrack_ros.outputs.lookout.entries import Entry, SavedEntry
 
 FORMAT = "seatrack-record"
@@ -144,6 +144,9 @@ class RecordFile:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError) as error:
-            cause = error.strerror if isinstance(error, OSError) else error
-            raise InputError(f"{self._path}: {cause}") from error
+        except FileExistsError as error:
+            raise InputError(f"{error.filename} is not a folder") from error
+        except OSError as error:
+            raise InputError(describe_os_error(error)) from error
+        except sqlite3.Error as error:
+            raise InputError(f"{self._path}: {error}") from error

@@ -40,8 +40,10 @@ function item(entry) {
   if (entry.colour) row.style.setProperty("--own", entry.colour);
   if (entry.has_picture) {
     const picture = Object.assign(element("img"), { loading: "lazy", alt: "", src: `history/${entry.entry}.jpg` });
-    picture.onclick = () => row.classList.toggle("large");
-    row.append(picture);
+    const frame = element("div", "", "still");
+    frame.onclick = () => row.classList.toggle("large");
+    frame.append(picture);
+    row.append(frame);
   }
   row.append(words);
   return row;

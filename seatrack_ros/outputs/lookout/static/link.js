@@ -3,6 +3,8 @@
 const RETRY_MS = 1000;
 const GIVE_UP_MS = 4000; // A dead radio link does not close the socket.
 const CLOCK_DRIFT = 0.001; // far more than any two clocks drift apart
+const SLOW_GAP_MS = 700; // between states, which come five times a second
+const SLOW_FOR_MS = 5000;
 const LENGTH_BYTES = 4;
 const FULL = 1013;
 
@@ -10,6 +12,7 @@ export class Link {
   #socket;
   #heardMs = 0;
   #offsetMs = Infinity; // our clock less the node's, judged by the quickest message
+  #slowUntilMs = 0;
   #replies = [];
   problem = "";
 
@@ -23,6 +26,11 @@ export class Link {
   /** How long ago it was `timeS` on the node's clock. */
   ageMs(timeS) {
     return performance.now() - this.#offsetMs - timeS * 1000;
+  }
+
+  /** Pictures have been holding up the alarms and the list. */
+  get isSlow() {
+    return performance.now() < this.#slowUntilMs;
   }
 
   want(channel) {
@@ -84,6 +92,7 @@ export class Link {
       return;
     }
     const nowMs = performance.now();
+    if (nowMs - this.#heardMs > SLOW_GAP_MS) this.#slowUntilMs = nowMs + SLOW_FOR_MS;
     const driftMs = CLOCK_DRIFT * (nowMs - this.#heardMs);
     this.#offsetMs = Math.min(this.#offsetMs + driftMs, nowMs - message.time_s * 1000);
     this.#heardMs = nowMs;

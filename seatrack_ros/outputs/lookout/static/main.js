@@ -1,17 +1,19 @@
 import { byId, element, fill, setText } from "./dom.js";
 import { showHistory } from "./history.js";
 import { Link } from "./link.js";
+import { isNight, redden } from "./night.js";
 import { Sheet } from "./sheet.js";
-import { canSound, sound } from "./sound.js";
+import { canSound, soundIn } from "./sound.js";
 import { View } from "./view.js";
 
 const LIVE_MS = 1500; // News that is older is not live.
 const PLAN_LIVE_MS = 3000; // In a crowd, fusion draws less often.
 const LINK_ALARM_MS = 4000; // A phone's radio often misses a second or two.
 const CHECK_MS = 200;
+const FADE_MS = 100;
 const SHOWN_ALARMS = 3; // More would cover a phone's pictures.
 
-const link = new Link(showState, (about, jpeg) => (about.camera ? cameras.get(about.camera) : plan)?.draw(about, jpeg));
+const link = new Link(showState, (about, jpeg) => ("camera" in about ? cameras.get(about.camera) : plan)?.draw(about, jpeg));
 const sheet = new Sheet(link);
 const cameras = new Map();
 const plan = new View(link, "plan", PLAN_LIVE_MS, (view, place) => sheet.tapPlan(view, place));
@@ -19,6 +21,7 @@ let liveMs = null; // when the newest state was true, on this page's clock
 let unacknowledged = [];
 let isLinkAcknowledged = false;
 let deadMan;
+let turn = 0;
 
 function showState(state) {
   const ageMs = link.ageMs(state.time_s);
@@ -33,24 +36,29 @@ function showState(state) {
   byId("show-history").hidden = !state.record;
   setText(byId("record-problem"), state.record?.problem ?? "");
   byId("record-problem").hidden = !state.record?.problem;
-  if (!byId("live").hidden) for (const view of [plan, ...cameras.values()]) view.ask();
+  askForPictures();
   liveMs = performance.now() - ageMs;
   holdOffWarning(LIVE_MS - ageMs);
   check();
 }
 
+/** On a slow link they take turns, so that an alarm waits behind one picture at most. */
+function askForPictures() {
+  const views = [...cameras.values(), plan];
+  if (link.isSlow) views[turn++ % views.length]?.ask();
+  else for (const view of views) view.ask();
+}
+
 /** NOT LIVE shows unless it is held off. The browser animates without our script, so it shows even if that hangs. */
 function holdOffWarning(forMs) {
   deadMan?.cancel();
-  const frames = [{ opacity: 0 }, { opacity: 0, offset: 0.99 }, { opacity: 1 }];
-  deadMan = byId("not-live").animate(frames, { duration: Math.max(forMs, 0), fill: "forwards" });
+  deadMan = byId("not-live").animate({ opacity: [0, 1] }, { delay: forMs, duration: FADE_MS, fill: "both" });
 }
 
 function check() {
   const quietMs = liveMs === null ? Infinity : performance.now() - liveMs;
   const isLive = quietMs < LIVE_MS;
   if (isLive) isLinkAcknowledged = false;
-  const isAlarmed = liveMs !== null && quietMs > LINK_ALARM_MS;
   let cause = "This page has stopped.";
   if (!isLive) {
     const lost = `No word from the boat for ${Math.round(quietMs / 1000)} s.`;
@@ -61,8 +69,10 @@ function check() {
   }
   setText(byId("not-live-cause"), cause);
   document.body.classList.toggle("is-live", isLive);
-  const isSounding = (isAlarmed || unacknowledged.length > 0) && !isLinkAcknowledged;
-  sound(isSounding);
+  let waitMs = unacknowledged.length ? 0 : LINK_ALARM_MS - quietMs;
+  if (liveMs === null || isLinkAcknowledged) waitMs = Infinity;
+  soundIn(waitMs);
+  const isSounding = waitMs <= 0;
   byId("silence").hidden = isLive || !isSounding;
   byId("sound").hidden = canSound();
   document.title = !isLive ? "NOT LIVE: Lookout" : isSounding ? "ALARM: Lookout" : "Lookout";
@@ -71,8 +81,8 @@ function check() {
 function showAlarms(alarms) {
   const fresh = alarms.filter((alarm) => !alarm.acknowledged);
   const ordered = [...fresh, ...alarms.filter((alarm) => alarm.acknowledged)];
-  const lines = ordered.slice(0, SHOWN_ALARMS).map(({ kind, text, acknowledged }) => ({
-    text: `${kind.toUpperCase()}: ${text}${acknowledged ? " (acknowledged)" : ""}`,
+  const lines = ordered.slice(0, SHOWN_ALARMS).map(({ text, acknowledged }) => ({
+    text: acknowledged ? `✓ ${text}` : text,
     acknowledged,
   }));
   if (ordered.length > SHOWN_ALARMS) {
@@ -130,9 +140,9 @@ function newRow() {
 }
 
 function showPalette() {
-  const isNight = document.documentElement.classList.contains("night");
-  byId("night").textContent = isNight ? "Day" : "Night";
-  localStorage.setItem("night", isNight);
+  byId("night").textContent = isNight() ? "Day" : "Night";
+  localStorage.setItem("night", isNight());
+  if (isNight()) document.querySelectorAll("canvas").forEach(redden);
 }
 
 byId("plan").append(plan.figure);

@@ -52,7 +52,7 @@ export class Sheet {
 
   #offerPlace(text, command) {
     const warning = command.camera ? "" : this.#headWarning();
-    const follow = () => this.#do(command, "What it follows gets a white frame.");
+    const follow = () => this.#do(command, "What it follows gets an outer frame.");
     this.#show(text + warning, { "Follow this": follow }, PLACE_OFFER_MS);
   }
 
@@ -110,7 +110,7 @@ function showCloseUp(picture, [x, y, width, height], withRing) {
   context.clearRect(0, 0, canvas.width, canvas.height);
   context.drawImage(picture, left, top, across, down, 0, 0, canvas.width, canvas.height);
   if (withRing) {
-    context.strokeStyle = "white";
+    context.strokeStyle = getComputedStyle(canvas).color;
     context.lineWidth = 3;
     context.beginPath();
     context.arc(canvas.width / 2, canvas.height / 2, canvas.height / 6, 0, 2 * Math.PI);

@@ -7,7 +7,6 @@ const VOLUME = 0.5;
 
 const context = new AudioContext();
 const gate = new GainNode(context, { gain: 0 });
-let isSounding = false;
 
 // One endless loop behind a gate needs no timer, and a page in the background gets few.
 const buffer = new AudioBuffer({ length: PERIOD_S * context.sampleRate, sampleRate: context.sampleRate });
@@ -25,8 +24,9 @@ for (const touch of ["click", "keydown"]) addEventListener(touch, () => context.
 
 export const canSound = () => context.state === "running";
 
-export function sound(isOn) {
-  if (isOn === isSounding) return;
-  isSounding = isOn;
-  gate.gain.value = isOn ? VOLUME : 0;
+/** Sound after that time, unless told otherwise before: so it sounds even if our script hangs. */
+export function soundIn(waitMs) {
+  gate.gain.cancelScheduledValues(0);
+  gate.gain.setValueAtTime(waitMs > 0 ? 0 : VOLUME, context.currentTime);
+  if (waitMs > 0 && waitMs < Infinity) gate.gain.setValueAtTime(VOLUME, context.currentTime + waitMs / 1000);
 }
