@@ -75,8 +75,10 @@ def nodes(context):
     unfinished = {player, *evaluators, *viewers}
 
     def on_exit(event, context):
-        unfinished.difference_update([event.action, getattr(event.action, "node_executable", None)])
-        if event.returncode and not context.is_shutdown:
+        executable = getattr(event.action, "node_executable", None)
+        unfinished.difference_update([event.action, executable])
+        # RViz may crash as it closes, and that must not cost the scores.
+        if event.returncode and executable != "rviz2" and not context.is_shutdown:
             raise RuntimeError(f"{event.process_name} failed; its message is above")
         return None if unfinished or context.is_shutdown else Shutdown(reason="the replay is done")
 

@@ -8,7 +8,7 @@ import numpy as np
 from seatrack_ros.geometry.sea import wrapped
 from seatrack_ros.world.snapshot import ContactReport, Snapshot
 
-RANGES_M = (50, 100, 200, 300, 500, 1000, 2000, 3000, 5000, 10_000, 20_000)
+RANGES_M = (50, 100, 200, 300, 500, 1000, 1500, 2000, 3000, 5000, 10_000, 20_000)
 FAN_DEG = 50  # either side of the bow. A fan is drawn nearly twice as large as a full circle.
 _FIRST_RANGE_M = 2000  # until a contact has a range
 _NEAR = 5  # times the nearest contact's range. With more, that one would sit on own ship.
