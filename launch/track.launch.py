@@ -75,7 +75,8 @@ def camera_nodes(given, camera):
     yield our_node(given, "tracker", values, [camera.config], **options)
     if camera.source:  # As a parameter, its password would be written to a file in /tmp.
         source = {"SEATRACK_SOURCE": camera.source}
-        yield our_node(given, "player", {}, additional_env=source, **options)
+        values = {"latency_s": camera.latency_s}
+        yield our_node(given, "player", values, additional_env=source, **options)
 
 
 def lookout_node(given, names):

@@ -391,6 +391,9 @@ class CameraSettings(Placement):
     )
     topic: str = setting("", "For launch files: its image topic. Empty: `/NAME/image_raw`.")
     source: str = setting("", "For launch files: a stream or a device to read, with no driver.")
+    latency_s: float = setting(
+        0.0, "For launch files: that of the player of its `source`.", (0.0, 5.0)
+    )
     config: str = setting(
         "", "For launch files: its tracker's parameter file, from the rig's folder."
     )

@@ -17,6 +17,7 @@ class LaunchedCamera:
     topic: str
     config: Path
     source: str = field(repr=False)  # A stream's address may hold a password.
+    latency_s: float
 
     @property
     def info_topic(self) -> str:
@@ -63,4 +64,4 @@ def _camera(
     other_topic = given.get(f"{name}_topic")
     topic = other_topic or stated.topic or f"{name}/image_raw"
     source = "" if other_topic else stated.source
-    return LaunchedCamera(name, band, "/" + topic.lstrip("/"), config, source)
+    return LaunchedCamera(name, band, "/" + topic.lstrip("/"), config, source, stated.latency_s)

@@ -141,7 +141,7 @@ def _marks(result: Result, captions: Captions, camera: str | None) -> list[_Mark
             _Mark(
                 boxes.xywh[row],
                 _UNFUSED if camera and captions is None else _track_colour(track, captions),
-                texts if len(marks) < _WORDED else texts[-1:],
+                texts if frames or len(marks) < _WORDED else texts[-1:],
                 tuple(frames),
                 is_coasting=row >= len(result.tracks),
             )

@@ -19,7 +19,11 @@ from launch_testing.markers import keep_alive
 from seatrack_ros.simulation.presets import sea_scene
 from seatrack_ros.simulation.synth import write_bag
 
-CAMERAS = {"bow": {"topic": "/axis/image_raw"}, "ir_aft": {}, "mast": {"source": "/dev/video99"}}
+CAMERAS = {
+    "bow": {"topic": "/axis/image_raw"},
+    "ir_aft": {},
+    "mast": {"source": "/dev/video99", "latency_s": 0.1},
+}
 
 
 def launched(name, *arguments, **options):
