@@ -6,20 +6,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit
 
-from seatrack_ros.core.boxes import Array, Boxes, areas, intersections, iou
+from seatrack_ros.core.boxes import Array, Boxes, areas, intersections, iou, share_inside
 from seatrack_ros.core.detections import Detections
 from seatrack_ros.detection.candidates import MAX_CANDIDATES
 from seatrack_ros.detection.overview_layout import CLUES
 from seatrack_ros.detection.search import is_long_hull
 from seatrack_ros.detection.survey import Looks, Survey
 
-_SAME_IOU = 0.35
+_SAME_IOU = 0.3
 _UNSEEN = -3.5  # the log odds of a network that gave no box there
 # A box's size as the overview sees it. It is blind to the first, and the last is plain to it.
 _SPECK_PX, _SMALL_PX, _LARGE_PX = 5, 16, 80
 _SCOUTS_SAY_IN_SIDES = 0.1  # on a box that the overview sees well
 _SPEAKS_FOR_SCOUT = 0.5  # of the overview's score: the scout misses many a boat in a harbour
 _PART_SHARE, _LEAST_WHOLE = 0.75, 1.5  # The second is a ratio of areas.
+_TWIN_SPAN, _TWIN_SHARE = 0.6, 0.75  # the IoU of two boxes' columns; how far one is in the other
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,8 @@ def merged(
 
 def evidence(scouted: Boxes, survey: Survey, shape: tuple[int, ...]) -> Evidence:
     boxes, by_scout, by_overview = _paired(scouted, survey)
+    single = _untwinned(boxes.xywh, by_overview + _SPEAKS_FOR_SCOUT * by_scout)
+    boxes, by_scout, by_overview = boxes[single], by_scout[single], by_overview[single]
     by_scout = np.maximum(by_scout, _SPEAKS_FOR_SCOUT * by_overview)
     size = np.log(_size_px(boxes.xywh, survey.looks))
     knots = np.log([_SPECK_PX, _SMALL_PX, _LARGE_PX])
@@ -99,6 +102,13 @@ def _paired(scouted: Boxes, survey: Survey) -> tuple[Boxes, Array, Array]:
         np.concatenate([by_scout, alone.scores]),
         np.concatenate([seen.scores, np.zeros(len(alone))]),
     )
+
+
+def _untwinned(xywh: Array, scores: Array) -> Array:
+    """Which boxes stay. Of a hull and the same hull with its mast, the likelier does."""
+    spans, inside = xywh * (1, 0, 1, 0) + (0, 0, 0, 1), share_inside(xywh, xywh) > _TWIN_SHARE
+    twins = (iou(spans, spans) > _TWIN_SPAN) & (inside | inside.T)
+    return ~(twins & (scores > scores[:, None])).any(axis=1)
 
 
 def _partness(xywh: Array, by_overview: Array) -> Array:
