@@ -12,41 +12,32 @@ import numpy as np
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.geometry.navigation import OwnShip
 from seatrack_ros.geometry.sea import wrapped
+from seatrack_ros.world.ais_clues import MISLED, TINY, bearing_errors, clue_odds, normal
 from seatrack_ros.world.ais_vessels import Vessels
 from seatrack_ros.world.estimates import Estimates
 from seatrack_ros.world.snapshot import Ais
+from seatrack_ros.world.sweeps import BearingLog, Sweeps
 
 _OFFSETS = np.radians(np.linspace(-15, 15, 61))
 _MOUNTING_ERROR = np.radians(1.5)
 _BLUNDER = (0.08, np.radians(6))  # how often a mounting is far off, and one sigma of that
-_BEARING_ERROR = np.radians(0.5)  # of a lens that is only roughly known
-_ANTENNA = 0.35  # one sigma of its place from a box's middle, in widths
 _DARK_EVERY = np.radians(90)  # There is one contact with no AIS in about so much,
 _NEIGHBOURHOOD = np.radians(12)  # or more, where others lie this near it, as in a marina.
 _CROWDING = 0.3  # the share of those that count, as some are parts of one vessel
-_SEEN_TO_M = 2500.0  # Half of the vessels at this range are seen.
 _NEAREST_VESSELS = 10  # in bearing, that are tried for a contact
-_LENGTHS_M = (0.5, 350.0)  # that a box may span, of a vessel whose length is not told
-_END_ON = 0.12  # of a vessel's length, that a box spans at least
-_SIZE_ERROR = 0.35  # as a log
-_RANGE_ERROR = 0.1  # as a log, besides the stated errors
-_ANY_RANGE = 1.2  # one sigma of a contact's log range, for one with no AIS
-_ANY_SPEED_M_S = 5.0  # the same for its velocity
-_STILL = 0.7  # the share of those that lie still
-_TURNING_ERROR = np.radians(0.03)  # a second
-_COMPASS_WANDER = np.radians(0.15)  # the same afloat, where the heading's error keeps changing
-_MISLED = 0.03  # how often one clue is simply wrong
-_SMOOTHING_S = 1.0
+_BESIDE_SIGMAS = 2  # of mounting and compass; a box further from a vessel is in doubt at best
+_ONE_HULL_M = 7.0  # the length of about the smallest boat that carries AIS
+_SMOOTHING_S = 0.5
 _LAG = 2.0  # how far smoothed log odds may stay above the latest
-_HELD = 8.0  # times the odds, for a pair that is matched: its track says that it still is
+_HELD = 2.0  # times the odds, for a pair that is matched: its track says that it still is
 _MATCHING = 0.9  # the chance from which a pair is matched
 _KEEPING = 0.5
-_COAST_SIGMAS = 2  # from its vessel, within which an unseen contact keeps its match
+_HELD_SIGMAS = 0.3  # by which another contact must be nearer to its vessel, to take over a match
+_COAST_SIGMAS = 1  # from its vessel, within which an unseen contact keeps its match
 _DARK = 0.2  # A contact whose chance of being any vessel is less has no AIS.
 _WITNESSES = 12  # vessels whose offsets are remembered
 _WITNESS_LASTS_S = 600.0
 _ROUNDS = 10  # of belief propagation
-_TINY = 1e-12
 
 
 @dataclass(frozen=True)
@@ -62,9 +53,10 @@ class AisMatcher:
         self._dark: set[int] = set()
         self._log_odds: list[dict[tuple[int, int], float]] = [{} for _ in range(cameras)]
         self._witnesses: list[dict[int, _Witness]] = [{} for _ in range(cameras)]
-        usual = _normal(_OFFSETS, math.hypot(heading_error, _MOUNTING_ERROR))
-        self._prior = (1 - _BLUNDER[0]) * usual + _BLUNDER[0] * _normal(_OFFSETS, _BLUNDER[1])
+        usual = normal(_OFFSETS, math.hypot(heading_error, _MOUNTING_ERROR))
+        self._prior = (1 - _BLUNDER[0]) * usual + _BLUNDER[0] * normal(_OFFSETS, _BLUNDER[1])
         self._heading_error = heading_error
+        self._bearings = BearingLog()
         self._time_s = -math.inf
 
     def verdict(self, identity: int) -> Ais:
@@ -94,6 +86,7 @@ class AisMatcher:
     def forget(self) -> None:
         self.matches = {}
         self._dark = set()
+        self._bearings = BearingLog()
 
     def match(
         self, found: Estimates, is_live: Array, vessels: Vessels, own: OwnShip, time_s: float
@@ -101,12 +94,13 @@ class AisMatcher:
         """`is_live`: whether each camera sees each contact."""
         gain = min(abs(time_s - self._time_s) / _SMOOTHING_S, 1)
         self._time_s = time_s
+        is_seen = np.asarray(is_live.any(axis=1))
+        sweeps = self._bearings.sweeps(found, is_seen, time_s)
         chances = np.zeros((len(found), len(vessels)))
         for camera in np.flatnonzero(is_live.any(axis=0)).tolist() if len(vessels) else ():
             rows = np.flatnonzero(is_live[:, camera])
-            own_chances = self._chances(camera, found[rows], vessels, own, gain)
+            own_chances = self._chances(camera, found[rows], sweeps[rows], vessels, own, gain)
             chances[rows] = np.maximum(chances[rows], own_chances)
-        is_seen = np.asarray(is_live.any(axis=1))
         self._choose(found, is_seen, vessels, chances)
         seen = set(found.identity[is_seen].tolist())
         is_dark = is_seen & found.is_settled & (chances.sum(axis=1) < _DARK)
@@ -123,34 +117,59 @@ class AisMatcher:
         return rows, vessel_rows
 
     def _chances(
-        self, camera: int, found: Estimates, vessels: Vessels, own: OwnShip, gain: float
+        self,
+        camera: int,
+        found: Estimates,
+        sweeps: Sweeps,
+        vessels: Vessels,
+        own: OwnShip,
+        gain: float,
     ) -> Array:
         apart = abs(wrapped(found.bearing[:, None] - np.angle(vessels.offset)))
-        clues = _other_clues(found, vessels, own)
-        errors = _bearing_errors(found.size[:, :1], vessels, own)
+        clues = clue_odds(found, sweeps, vessels, own)
+        errors = bearing_errors(found.size[:, :1], vessels, own)
         promise = np.log(clues) - (apart / np.hypot(errors, _BLUNDER[1])) ** 2 / 2
         rows = np.arange(len(found))[:, None]
         columns = np.argsort(-promise, axis=1)[:, :_NEAREST_VESSELS]
         residuals = wrapped(found.bearing[:, None] - np.angle(vessels.offset[columns]))
-        by_offset = _normal(residuals[..., None] - _OFFSETS, errors[rows, columns][..., None])
+        by_offset = normal(residuals[..., None] - _OFFSETS, errors[rows, columns][..., None])
         neighbours = abs(wrapped(found.bearing[:, None] - found.bearing)) < _NEIGHBOURHOOD
         crowding = _CROWDING * (neighbours.sum(axis=1, keepdims=True) - 1) / (2 * _NEIGHBOURHOOD)
         by_offset *= (clues[rows, columns] / (1 / _DARK_EVERY + crowding))[..., None]
-        odds = (by_offset * self._offset_chances(camera, by_offset)[:, None]).sum(axis=2)
+        offset_chances = self._offset_chances(camera, by_offset)
+        odds = (by_offset * offset_chances[:, None]).sum(axis=2)
+        chances = _marginals(self._smoothed(camera, found, vessels, columns, odds, gain))
 
+        # AIS places a near vessel so roughly that boats well to its side would fit it too.
+        aimed = found.bearing - _OFFSETS[offset_chances.argmax(axis=1)]
+        beside = abs(wrapped(aimed[:, None] - np.angle(vessels.offset))) - found.size[:, :1] / 2
+        is_beside = beside > _BESIDE_SIGMAS * math.hypot(self._heading_error, _MOUNTING_ERROR)
+        chances = np.where(is_beside, np.minimum(chances, _DARK), chances)
+        return _as_wholes(chances, found, vessels)
+
+    def _smoothed(
+        self,
+        camera: int,
+        found: Estimates,
+        vessels: Vessels,
+        columns: Array,
+        odds: Array,
+        gain: float,
+    ) -> Array:
+        """Of all pairs, from the latest odds of each contact with the vessels in `columns`."""
         last = self._log_odds[camera]
         smooth = self._log_odds[camera] = {}
         weighed = np.zeros((len(found), len(vessels)))
         mmsis = vessels.mmsi.tolist()
         for row, identity in enumerate(found.identity.tolist()):
-            news = np.log(odds[row] + _TINY).tolist()
+            news = np.log(odds[row] + TINY).tolist()
             for column, new in zip(columns[row].tolist(), news, strict=True):
                 old = last.get((identity, mmsis[column]), min(new, 0))
                 value = min(old + gain * (new - old), new + _LAG)
                 smooth[identity, mmsis[column]] = value
                 is_held = self.matches.get(identity) == mmsis[column]
                 weighed[row, column] = math.exp(value) * (_HELD if is_held else 1)
-        return _marginals(weighed)
+        return weighed
 
     def _offset_chances(self, camera: int, by_offset: Array) -> Array:
         """For each contact, going by all the others, and by vessels that were matched before."""
@@ -159,7 +178,7 @@ class AisMatcher:
         for witness in self._witnesses[camera].values():
             if self._time_s - witness.time_s > _SMOOTHING_S:
                 belief += np.log(
-                    _MISLED + np.exp(-(((_OFFSETS - witness.offset) / witness.error) ** 2) / 2)
+                    MISLED + np.exp(-(((_OFFSETS - witness.offset) / witness.error) ** 2) / 2)
                 )
         belief = np.exp(belief - belief.max(axis=1, keepdims=True))
         return belief / belief.sum(axis=1, keepdims=True)
@@ -167,16 +186,18 @@ class AisMatcher:
     def _choose(self, found: Estimates, is_seen: Array, vessels: Vessels, chances: Array) -> None:
         """A vessel goes to one contact, and one that is seen comes before one that coasts."""
         held = self.pairs(found, vessels)
-        claims = np.where(chances > _MATCHING, chances, 0)
-        claims[held] = np.where(chances[held] > _KEEPING, 1 + chances[held], 0)
-        apart = wrapped(found.bearing[held[0]] - np.angle(vessels.offset[held[1]]))
-        errors = _bearing_errors(found.size[held[0], 0], vessels[held[1]], OwnShip())
-        stays_near = abs(apart) < _COAST_SIGMAS * np.hypot(errors, self._heading_error)
-        claims[held] += (stays_near & ~is_seen[held[0]]) * _TINY
-        rows, columns = np.nonzero(claims)
+        is_held = np.zeros(chances.shape, bool)
+        is_held[held] = True
+        apart = abs(wrapped(found.bearing[:, None] - np.angle(vessels.offset)))
+        errors = bearing_errors(found.size[:, :1], vessels, OwnShip())
+        sigmas = apart / np.hypot(errors, self._heading_error)
+        may_coast = is_held & ~is_seen[:, None] & (sigmas < _COAST_SIGMAS)
+        rows, columns = np.nonzero(may_coast | (chances > np.where(is_held, _KEEPING, _MATCHING)))
+        # Cameras that are not aligned may each have a contact on one vessel.
+        order = np.lexsort([(sigmas - _HELD_SIGMAS * is_held)[rows, columns], ~is_seen[rows]])
         self.matches = {}
         taken = set()
-        for k in np.argsort(-claims[rows, columns], kind="stable"):
+        for k in order:
             identity, mmsi = int(found.identity[rows[k]]), int(vessels.mmsi[columns[k]])
             if identity not in self.matches and mmsi not in taken:
                 self.matches[identity] = mmsi
@@ -186,7 +207,7 @@ class AisMatcher:
         rows, columns = self.pairs(found, vessels)
         matched = vessels[columns]
         offsets = wrapped(found.bearing[rows] - np.angle(matched.offset))
-        errors = _bearing_errors(found.size[rows, 0], matched, OwnShip())
+        errors = bearing_errors(found.size[rows, 0], matched, OwnShip())
         for camera, witnesses in enumerate(self._witnesses):
             for k in np.flatnonzero(is_live[rows, camera]):
                 last = witnesses.pop(int(matched.mmsi[k]), None)
@@ -198,55 +219,17 @@ class AisMatcher:
             self._witnesses[camera] = dict(fresh[-_WITNESSES:])
 
 
-def _bearing_errors(widths: Array, vessels: Vessels, own: OwnShip) -> Array:
-    placed = np.hypot(vessels.error_m, own.place_error_m) / abs(vessels.offset)
-    return np.hypot(np.hypot(_BEARING_ERROR, _ANTENNA * widths), placed)
+def _as_wholes(chances: Array, found: Estimates, vessels: Vessels) -> Array:
+    """Contacts within a small hull of each other may be parts of one vessel, so they are no rivals.
 
-
-def _other_clues(found: Estimates, vessels: Vessels, own: OwnShip) -> Array:
-    """The odds of each pair, from all but the bearing."""
-    range_m = abs(vessels.offset)
-    placed = vessels.error_m / range_m
-    odds = 1 / (1 + (range_m / _SEEN_TO_M) ** 2)
-
-    further = np.log(range_m / found.range_m[:, None])
-    further = np.where(found.at_most[:, None], np.maximum(further, 0), further)
-    error = np.hypot((found.range_error_m / found.range_m)[:, None], np.hypot(placed, _RANGE_ERROR))
-    fit = np.hypot(error, _ANY_RANGE) / error * np.exp(-((further / error) ** 2) / 2)
-    odds = odds * np.nan_to_num(_MISLED**2 + fit, nan=1)
-
-    span_m = np.maximum(found.size[:, :1] * range_m, _TINY)
-    is_told = np.isfinite(vessels.length_m)
-    least_m = np.where(is_told, _END_ON * vessels.length_m, _LENGTHS_M[0])
-    most_m = np.where(is_told, vessels.length_m, _LENGTHS_M[1])
-    # A speck's box is mostly blur, and says only that its vessel is not huge.
-    most_m = most_m + 2 * found.bearing_error[:, None] * range_m
-    misfit = np.log(span_m / np.clip(span_m, least_m, most_m))
-    odds *= _MISLED + np.exp(-((misfit / _SIZE_ERROR) ** 2) / 2)
-
-    return odds * _turning_clue(found, vessels, own)
-
-
-def _turning_clue(found: Estimates, vessels: Vessels, own: OwnShip) -> Array:
-    """Most that has no AIS lies still, so a bearing that moves as a vessel's does says much."""
-    own_velocity = math.nan if own.velocity is None else own.velocity
-    range_m = abs(vessels.offset)
-    rates = (vessels.velocity - own_velocity) * (1 / vessels.offset)
-    told = np.hypot(vessels.velocity_error_m_s, abs(rates) * vessels.error_m) / range_m
-    turning = found.rates.imag[:, None]
-    least = _TURNING_ERROR if own.is_ashore else _COMPASS_WANDER
-    measured = np.hypot(np.sqrt(found.rates_covariance[:, 1, 1:]), least)
-    dark_m = found.range_m[:, None]
-    dark_m = np.where(dark_m > 0, dark_m, np.minimum(range_m, _SEEN_TO_M))
-    if_still = _normal(turning, np.hypot(measured, abs(own_velocity) / dark_m))
-    if_moving = _normal(turning, np.hypot(measured, (_ANY_SPEED_M_S + abs(own_velocity)) / dark_m))
-    if_dark = _STILL * if_still + (1 - _STILL) * if_moving + _TINY
-    odds = _normal(turning - rates.imag, np.hypot(measured, told)) / if_dark
-    return np.nan_to_num(np.clip(odds, _MISLED, 1 / _MISLED), nan=1)
-
-
-def _normal(off: Array, error: Array | float) -> Array:
-    return np.exp(-((off / error) ** 2) / 2) / (error * math.sqrt(2 * math.pi))
+    The likeliest takes the chances of those around it.
+    """
+    chances = chances.copy()
+    for column in np.flatnonzero(chances.sum(axis=0) > _KEEPING).tolist():
+        best = chances[:, column].argmax()
+        apart_m = abs(wrapped(found.bearing - found.bearing[best]) * vessels.offset[column])
+        chances[best, column] = chances[apart_m < _ONE_HULL_M, column].sum()
+    return chances
 
 
 def _marginals(odds: Array) -> Array:

@@ -82,3 +82,23 @@ def test_the_table_is_bounded_forgets_and_leaves_out_own_ship():
     vessels = table.around(HOME, 510)
     assert (vessels.mmsi.tolist(), len(table)) == ([6], 1)
     assert vessels.offset[0] == pytest.approx(100 + 20j, abs=0.01)
+
+
+def test_a_near_vessel_with_no_range_is_told_from_moored_boats_by_its_sweep():
+    ferry = (120 - 30j, 4j)
+    moored = [(400 + 1j * east, 0j) for east in (-120, -70, 0, 60)]
+    snapshot = watched([ferry, *moored], {7: ferry}, seconds=4, height_m=0)
+    assert {c.tracks["ir"]: c.mmsi for c in snapshot.contacts if c.mmsi} == {0: 7}
+
+
+def test_a_vessel_in_two_parts_is_matched_once_and_two_boats_abreast_are_in_doubt():
+    def named(apart_m):
+        parts = [(600 + side * apart_m / 2, 0j) for side in (-1j, 1j)]
+        return [c.mmsi for c in watched(parts, {7: (600 + 0j, 0j)}).contacts if c.mmsi]
+
+    assert (named(5), named(20)) == ([7], [])
+
+
+def test_a_boat_well_beside_a_near_vessel_does_not_take_its_name():
+    (contact,) = watched([(80 + 11j, 0j)], {7: (80 + 0j, 0j)}).contacts
+    assert (contact.ais, contact.mmsi) == (Ais.UNKNOWN, None)
