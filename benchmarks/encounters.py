@@ -29,6 +29,11 @@ _SIZE = (640, 288)
 _PICTURED_S = 22
 _IN_TIME_S = 20  # before the closest approach
 _ON_TARGET = 0.1  # IoU; a box of only a sail or a deckhouse is still that boat's
+# Of a second boat that crosses the first in the picture
+_CROSSED_S = (8, 14)
+_APART = (1.05, 1.4)  # the ratio of their ranges
+_ACROSS = (0.8, 2.3)  # its heading from the line of sight, in radians
+_CROSSING_M_S = (2, 5)
 Frame = tuple[Boxes, HorizonLine | None, Boxes]  # tracks, horizon and labels
 
 
@@ -36,6 +41,20 @@ def encounter(seed: int, miss_m: float) -> Scene:
     scene = sea_scene(seed, targets=0, ir_size=_SIZE)
     scene = replace(scene, fps=_FPS, lenses={"ir": scene.lenses["ir"]})
     return with_encounter(scene, ENCOUNTERS[seed % len(ENCOUNTERS)], miss_m)
+
+
+def overlapping(seed: int, miss_m: float) -> Scene:
+    """With a second boat, nearer or further, which crosses the first in the picture."""
+    scene = encounter(seed, miss_m)
+    rng = np.random.default_rng([seed, len(ENCOUNTERS)])
+    boat = scene.vessels[-1]
+    crossed_s = rng.uniform(*_CROSSED_S)
+    place = complex(*boat.position(crossed_s)) * rng.uniform(*_APART) ** rng.choice([-1, 1])
+    heading = cmath.phase(place) + rng.choice([-1, 1]) * rng.uniform(*_ACROSS)
+    speed = rng.uniform(*_CROSSING_M_S)
+    start = place - (cmath.rect(speed, heading) - boat.own_speed) * crossed_s
+    other = replace(boat, start=(start.real, start.imag), heading=heading, speed=speed)
+    return replace(scene, vessels=[other, boat])
 
 
 def pictured(scene: Scene) -> Iterator[Frame]:
@@ -89,23 +108,27 @@ def fused(
             yield time_s, fusion.snapshot(time_s).contacts, tracks, labels
 
 
-def true_states(scene: Scene, time_s: float) -> tuple[TrueState, TrueState]:
-    boat = scene.vessels[-1]
+def true_states(scene: Scene, time_s: float, vessel: int = -1) -> tuple[TrueState, TrueState]:
+    boat = scene.vessels[vessel]
     place, velocity = (complex(y, x) for x, y in (boat.position(time_s), boat.velocity(time_s)))
     return TrueState(0j, 1j * scene.own_speed, cmath.pi / 2), TrueState(place, velocity, 0)
 
 
 def score(scene: Scene, frames: Iterable[Frame], *tallies: MotionScores) -> None:
-    first_s = None
+    first_s: dict[int, float] = {}
     for time_s, contacts, tracks, labels in fused(scene, frames):
-        own, boat = true_states(scene, time_s)
-        overlaps = iou(tracks.xywh, labels.xywh).sum(axis=1)
-        if overlaps.max(initial=0) > _ON_TARGET:
-            first_s = time_s if first_s is None else first_s
+        overlaps = iou(tracks.xywh, labels.xywh)
+        for column in np.flatnonzero(overlaps.max(axis=0, initial=0) > _ON_TARGET):
+            row = overlaps[:, column].argmax()
+            if overlaps[row].argmax() != column:  # One box over two boats is the likelier's.
+                continue
+            vessel = labels.ids[column] - 1
+            in_view_s = time_s - first_s.setdefault(vessel, time_s)
             for contact in contacts:
-                if contact.tracks.get("ir") == tracks.ids[overlaps.argmax()]:
+                if contact.tracks.get("ir") == tracks.ids[row]:
                     for tally in tallies:
-                        tally.add(told(contact, True), own, boat, time_s - first_s)
+                        states = true_states(scene, time_s, vessel)
+                        tally.add(told(contact, True), *states, in_view_s)
 
 
 def alarm_story(seed: int, miss_m: float) -> tuple[bool, bool, bool]:
@@ -140,5 +163,10 @@ def run(_: Context) -> None:
     figures = [tally.figures() for tally in tallies.values()]
     rows = ([key, *(own.get(key) for own in figures)] for key in figures[-1])
     table("Encounters from pictures", ["Figure", *tallies], rows)
+    tally = MotionScores()
+    for seed in range(FIRST_SEED, FIRST_SEED + 12):
+        scene = overlapping(seed, (10, 40, 120, 220)[seed // 3 % 4])
+        score(scene, pictured(scene), tally)
+    table("Two boats that overlap in the picture", ["Figure", "all"], tally.figures().items())
     header = ["Passes", "Encounters", "Alarmed", "In time", "Cleared early"]
     table("Alarms, from noisy boxes", header, alarm_rows(FIRST_SEED, 50))

@@ -9,6 +9,7 @@ import cv2
 
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.health import worst
 from seatrack_ros.core.picture import PictureFormat
 from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.evaluation.contacts import ContactScores
@@ -103,7 +104,8 @@ class _Camera:
         result = self._pipeline.track(
             image, frame.stamp_ns, arrival_ns=frame.recorded_ns, motion=motion
         )
-        self._fusion.watches[self._name].note_report(result.health, picture, arrival_s)
+        picture, zoom = state.note_zoom(self._name, time_s, result.motion, picture)
+        self._fusion.watches[self._name].note_report(worst(result.health, zoom), picture, arrival_s)
         fuse_result(self._fusion, self._name, time_s, arrival_s, result)
         return result
 

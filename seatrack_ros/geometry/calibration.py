@@ -1,5 +1,6 @@
 """Finding a lens model that fits the picture: the camera's own calibration, or the rig file's."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -16,6 +17,7 @@ _PINHOLE_TERMS = 14  # the most that OpenCV takes
 _FISHEYE_TERMS = 4
 _OFF_CENTRE = 0.15  # of the picture; a lens's axis is within a few hundredths of the middle
 _SAME_SHARE = 0.1  # A matrix for another size is off by about the same share both ways.
+_ZOOM_ERROR = (0.05, 0.08)  # one sigma of a measured zoom: as a share, and as one of its log
 _ROUNDING_PX = 1  # A scaled picture's sides are whole numbers.
 
 
@@ -51,6 +53,20 @@ def fitting_optics(
     picture: PictureFormat | None,
 ) -> Optics:
     """With no `picture`, it is taken to be as the calibration or the rig file describes it."""
+    optics = _unzoomed(name, camera, calibration, picture)
+    if not picture or picture.zoom == 1:
+        return optics
+    matrix = optics.matrix * (picture.zoom, picture.zoom, 1)
+    error = math.hypot(_ZOOM_ERROR[0], _ZOOM_ERROR[1] * math.log(picture.zoom))
+    return replace(optics, matrix=matrix, focal_error=error)
+
+
+def _unzoomed(
+    name: str,
+    camera: CameraSettings,
+    calibration: Calibration | None,
+    picture: PictureFormat | None,
+) -> Optics:
     faults = []
     if calibration and calibration.is_calibrated:
         try:

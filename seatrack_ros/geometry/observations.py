@@ -41,6 +41,7 @@ class Observations(Columns):
     kind: Array
     kind_score: Array
     angles: Array  # bearing and elevation of the middle
+    bearing_error: Array  # one sigma of what a doubtful focal length adds
     size: Array  # width and height
     cut: Array  # whether the picture's edge cuts its width, and its height
     is_overlapped: Array  # by another box, with which it may be trading parts
@@ -61,6 +62,7 @@ class Observations(Columns):
             kind=np.full(shape, NO_KIND, object),
             kind_score=np.zeros(shape),
             angles=np.zeros((*shape, 2)),
+            bearing_error=np.zeros(shape),
             size=np.zeros((*shape, 2)),
             cut=np.zeros((*shape, 2), bool),
             is_overlapped=np.zeros(shape, bool),
@@ -94,6 +96,8 @@ def observe(
 
     foot_error = np.hypot(feet.error, _WATERLINE_ERROR_PX * view.optics.pixel)
     ranges = _hull_ranges(view, feet, foot_error, sizes, boxes.kinds)
+    if view.optics.focal_error:
+        ranges[1] = np.hypot(ranges[1], ranges[0] * _scale_doubt(view, rays[:, FOOT], feet))
     if foot_is_hidden.any():
         limits = range_limits(view.height_m, feet.angle, foot_error)
         ranges = np.where(foot_is_hidden, limits, ranges)
@@ -107,6 +111,7 @@ def observe(
         kind=boxes.kinds,
         kind_score=boxes.kind_scores,
         angles=angles_of(middles @ view.rotation.T),
+        bearing_error=view.optics.focal_error * np.hypot(middles[:, 0], middles[:, 1]),
         size=sizes,
         cut=is_cut[:, [LEFT, TOP]] | is_cut[:, [RIGHT, FOOT]],
         is_overlapped=(share_inside(boxes.xywh, boxes.xywh) > _OVERLAP).sum(axis=1) > 1,
@@ -134,6 +139,14 @@ def _hull_ranges(
     reflection = np.minimum(_REFLECTION[0] * heights, _REFLECTION[1] * view.optics.pixel)
     metres[~is_clear_of_horizon(below - reflection, error)] = np.nan
     return np.array([metres, np.hypot(error_m, _HULL_DEPTH * widths * metres)])
+
+
+def _scale_doubt(view: CameraView, foot_rays: Array, feet: Depressions) -> Array:
+    """Of a range, as a share. Its foot is measured from the horizon, or from the lens's axis."""
+    below_axis = abs(view.below_horizon(foot_rays) - view.below_horizon(np.array([0.0, 0, 1])))
+    return view.optics.focal_error * np.maximum(
+        below_axis / np.maximum(feet.angle, view.optics.pixel), 1
+    )
 
 
 def _slant(view: CameraView, widths: Array, heights: Array) -> Array:

@@ -22,6 +22,7 @@ class Optics:
     fisheye: bool = False
     rectification: Array = field(default_factory=lambda: np.eye(3))  # optical frame to picture's
     is_calibrated: bool = False  # by the camera's own word, and not only the rig file's
+    focal_error: float = 0.0  # one sigma, as a share, where a zoom was only measured in the picture
 
     @classmethod
     def of_view(cls, size: tuple[int, int], fov_deg: float) -> Optics:

@@ -1,7 +1,8 @@
 """The rig's calibration and pose as functions of time."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -158,11 +159,19 @@ class RigState:
             projections.append(optics.projection @ rotation.T)
         return projections[1] @ np.linalg.inv(projections[0])
 
-    def zoom_health(self, camera: str, time_s: float, motion: Array | None) -> Health:
-        """`motion` is the picture's, as its tracker measured it."""
+    def note_zoom(
+        self, camera: str, time_s: float, motion: Array | None, picture: PictureFormat
+    ) -> tuple[PictureFormat, Health]:
+        """The picture with any zoom that its calibration misses, going by its measured `motion`."""
         if camera in self._zooming or self.rig.cameras[camera].fixed_lens:
-            return Health()
-        return self._zoom_watches[camera].note(time_s, motion)
+            return picture, Health()
+        watch = self._zoom_watches[camera]
+        watch.note_scale(time_s, motion)
+        with suppress(InputError):  # Fusion reports a missing pose or calibration.
+            where = self.camera_pose(camera, time_s)
+            aim = where.rotation if where.attitude is None else where.attitude @ where.rotation
+            watch.note_turn(time_s, motion, aim, self.optics(camera, time_s, picture))
+        return replace(picture, zoom=watch.zoom), watch.health
 
     def _tf_chain(self, camera: str, time_s: float, may_hold: bool) -> list[Joint]:
         settings = self.rig.cameras[camera]

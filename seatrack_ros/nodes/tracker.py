@@ -118,7 +118,7 @@ class TrackerNode(BaseNode[Settings]):
             )
         health = result.health
         if self._rig:
-            zoom = self._rig.zoom_health(self._name, stamp_s(header), result.motion)
+            picture, zoom = self._rig.note_zoom(self._name, stamp_s(header), result.motion, picture)
             health = worst(health, zoom)
         self._watch.note_tracked(health, picture)
         self._horizon.publish(_horizon_message(header, result))

@@ -8,6 +8,8 @@ from datetime import datetime, timezone
 import pynmea2
 
 from seatrack_ros.core.addresses import udp_socket
+from seatrack_ros.core.ids import shown_number
+from seatrack_ros.outputs.captions import by_danger
 from seatrack_ros.world.ais_sentences import KNOT_M_S, NO_COURSE_DEG, NO_SPEED_KN
 from seatrack_ros.world.snapshot import ContactReport, Snapshot
 
@@ -29,7 +31,7 @@ class _Target:
 
     @property
     def label(self) -> str:
-        return f"CAM{self.contact.identity % 1000}"
+        return f"CAM{shown_number(self.contact.identity)}"
 
     @property
     def state(self) -> str:
@@ -51,10 +53,7 @@ class TargetList:
         self._sent: dict[int, _Target] = {}
 
     def sentences(self, snapshot: Snapshot) -> list[str]:
-        ranged: list[tuple[float, ContactReport]] = sorted(
-            ((contact.range.metres, contact) for contact in snapshot.contacts if contact.range),
-            key=lambda pair: (not pair[1].alarms, pair[0]),
-        )
+        ranged = [(c.range.metres, c) for c in by_danger(snapshot.contacts) if c.range]
         del ranged[len(self._free) + len(self._sent) :]  # With too few numbers, the most pressing.
         lines = self.lost(keep={contact.identity for _, contact in ranged})
         is_true = snapshot.heading_deg is not None

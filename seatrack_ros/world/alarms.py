@@ -7,6 +7,7 @@ import numpy as np
 
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.health import State
+from seatrack_ros.core.ids import shown_number
 from seatrack_ros.geometry.navigation import Level
 from seatrack_ros.settings import AlarmSettings, ZoneSettings
 from seatrack_ros.world.contacts import LIVE_S
@@ -130,4 +131,4 @@ class Alarms:
 
 def _told(found: Estimates, row: int, text: str) -> str:
     unseen = f" (unseen for {found.unseen_s[row]:.0f} s)" if found.unseen_s[row] > LIVE_S else ""
-    return f"contact {found.identity[row] % 1000} {text}{unseen}"
+    return f"contact {shown_number(found.identity[row])} {text}{unseen}"

@@ -11,12 +11,13 @@ from seatrack_ros.world.contacts import LIVE_S, SLACK, Contacts, size_ratios
 
 _AGREEMENT = np.radians(0.1)  # the scatter of true pairs' votes
 _REFINED = 1.5  # in such scatters: the votes around the peak whose median is taken
+_MODESTY = 0.3  # of its votes, that the largest offset forfeits: in a tie, the rig file is right
 _LEAST_VOTES = 25  # a second of one pair
 _LEAST_SHARE = 0.4  # of all votes, that must agree
 _KEPT_VOTES = 400
 _VOTES_A_COUNT = 10  # A count costs more than a frame.
 _COUNT_EVERY_S = 0.3
-_PEAK_TRIED_EVERY = 8  # votes
+_PEAK_TRIED_EVERY = 11  # votes; a prime over the number of voters, so that each is tried
 _MOST_VOTERS = 10  # in one frame, which bounds its cost
 _SAME_MOMENT_S = LIVE_S / 4
 _SAME_SIZE = 0.35  # the log of the ratio
@@ -37,6 +38,7 @@ class Boresight:
         self._fresh = 0
         self._counted_s = -np.inf
         self._is_proven = False
+        self._lone: tuple[int, Array] | None = None  # the one voter so far, and its first offset
 
     def learn(
         self, views: Observations, contacts: Contacts, reference: int, to_level: Array, limit: float
@@ -61,9 +63,9 @@ class Boresight:
             offsets = self.offset + np.cross(rays @ to_level, sights @ to_level) * (1, 1, 0)
             self._vote(offsets, known.track[rows], limit)
         is_due = self._fresh >= _VOTES_A_COUNT and abs(time_s - self._counted_s) >= _COUNT_EVERY_S
-        if is_due and len(self._votes) >= _LEAST_VOTES:
+        if is_due and len(self._votes) >= _LEAST_VOTES and limit:
             self._counted_s = time_s
-            self._count()
+            self._count(limit)
 
     def _vote(self, offsets: Array, voters: Array, limit: float) -> None:
         counted = np.linalg.norm(offsets, axis=1) <= limit
@@ -71,17 +73,26 @@ class Boresight:
         self._voters.extend(voters[counted].tolist())
         self._fresh += int(counted.sum())
 
-    def _count(self) -> None:
+    def _count(self, limit: float) -> None:
         self._fresh = 0
         votes = np.array(self._votes)
         near = np.linalg.norm(votes[::_PEAK_TRIED_EVERY, None] - votes[None], axis=2) < _AGREEMENT
-        best = votes[near[near.sum(axis=1).argmax()]]
+        sizes = np.linalg.norm(votes[::_PEAK_TRIED_EVERY], axis=1)
+        best = votes[near[(near.sum(axis=1) * (1 - _MODESTY * sizes / limit)).argmax()]]
         if len(best) < max(_LEAST_VOTES, _LEAST_SHARE * len(votes)):
             return
         around = np.linalg.norm(votes - best.mean(axis=0), axis=1) < _REFINED * _AGREEMENT
         offset = np.median(votes[around], axis=0)
         stays_proven = self._is_proven and np.linalg.norm(offset - self.offset) < _AGREEMENT
-        self._is_proven = bool(stays_proven or len(set(np.array(self._voters)[around])) > 1)
+        voter, *others = set(np.array(self._voters)[around].tolist())
+        is_proven = bool(stays_proven or others)
+        if is_proven or self._is_proven:
+            self._lone = None
+        elif not self._lone or self._lone[0] != voter:
+            self._lone = voter, offset
+        elif np.linalg.norm(offset - self._lone[1]) > _AGREEMENT:
+            return  # A mounting does not creep, so these are two targets on different courses.
+        self._is_proven = is_proven
         self.offset = offset
         self.learned = True
         self.doubt = 0.0 if self._is_proven else float(np.linalg.norm(offset))

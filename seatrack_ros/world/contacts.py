@@ -11,7 +11,7 @@ from seatrack_ros.core.columns import Columns
 from seatrack_ros.geometry.observations import Observations
 from seatrack_ros.geometry.sea import wrapped
 from seatrack_ros.world.growth import SIZES_KEPT
-from seatrack_ros.world.motion_filter import BEARING, HEIGHT, LOG_RANGE, WIDTH, MotionFilters
+from seatrack_ros.world.motion_filter import BEARING, HEIGHT, LOG_RANGE, SIZES, WIDTH, MotionFilters
 
 LIVE_S = 0.6  # A camera sees a contact if it reported it this recently.
 SLACK = np.radians(0.12)  # how far two aligned cameras' boxes of one speck differ
@@ -27,6 +27,7 @@ _MIDDLE_JITTER = (0.5, 0.015)
 _SIZE_JITTER = (0.5, 0.015)
 _FOOT_JITTER = (0.5, 0.01)
 _OVERLAPPED = 2.0  # times all of these, while boxes overlap
+_CROSSED_MIDDLE = 1.0  # in widths of a contact that it passes through; that error lasts for seconds
 _HEAVE = 0.01  # of the camera's height, that a range jitters by even on a calm sea
 _CUT_MIDDLE = 0.5  # in widths: where the middle may be, of a box that the picture's side cuts
 _THINNEST = 1e-6  # radians; keeps a log finite
@@ -46,6 +47,7 @@ def over_water(vectors: Array) -> Array:
 class Contacts(Columns):
     identity: Array
     views: Observations  # the latest, with a column for each camera
+    apart_s: Array  # for each camera, since when its box has not touched the others'; else infinite
     rate: Array  # of bearing and elevation, lately
     kind: Array  # by the surest camera that has it; kept when none does
     kind_score: Array
@@ -53,6 +55,8 @@ class Contacts(Columns):
     ranged_share: Array  # of its recent views; one that is seldom ranged is so only by errors
     range_bias: Array  # one sigma of the slow error of its range, as a share
     kept_s: Array  # how long it may go unseen, where that is longer than usual
+    crosser: Array  # the width of a contact that it is passing through in the picture, or 0
+    crossed_s: Array  # since when; infinite if it is not
     filters: MotionFilters
     log_sizes: Array  # newest first; NaN while it was unseen or cut off
     trail: Array  # newest first, as complex numbers; NaN where there is none
@@ -64,6 +68,7 @@ class Contacts(Columns):
         return cls(
             identity=identities,
             views=Observations.none(count, cameras),
+            apart_s=np.full((count, cameras), np.inf),
             rate=np.zeros((count, 2)),
             kind=np.full(count, NO_KIND, object),
             kind_score=np.zeros(count),
@@ -71,6 +76,8 @@ class Contacts(Columns):
             ranged_share=np.isfinite(views.range_m).astype(float),
             range_bias=np.zeros(count),
             kept_s=np.zeros(count),
+            crosser=np.zeros(count),
+            crossed_s=np.full(count, np.inf),
             filters=MotionFilters.started(views.time_s.max(initial=0), views.range_m),
             log_sizes=np.full((count, SIZES_KEPT), np.nan),
             trail=np.full((count, TRAIL_POINTS), np.nan, complex),
@@ -83,6 +90,10 @@ class Contacts(Columns):
     @property
     def is_settled(self) -> Array:
         return self.seen_s - self.born_s >= _SETTLED_S
+
+    @property
+    def is_crossing(self) -> Array:
+        return self.crosser > 0
 
     def is_live(self, time_s: float) -> Array:
         """In each camera."""
@@ -100,14 +111,14 @@ class Contacts(Columns):
         self.views[rows, camera] = views
         self._note_kinds(rows, time_s)
         is_ranged = np.isfinite(self.views.range_m[rows]) & self.is_live(time_s)[rows]
-        change = is_ranged.any(axis=1) - self.ranged_share[rows]
+        change = (is_ranged.any(axis=1) - self.ranged_share[rows]) * ~self.is_crossing[rows]
         self.ranged_share[rows] += change * elapsed_s[:, 0] / _RANGED_LEARNED_S
         self._filter(rows, camera, views, is_steady)
 
     def note_sizes(self, time_s: float) -> None:
         """In the camera that the filter follows, as bands see different sizes."""
         rows, cameras = np.arange(len(self)), self.filters.source[:, WIDTH]
-        is_whole = (self.is_live(time_s) & ~self.views.cut_off)[rows, cameras]
+        is_whole = (self.is_live(time_s) & ~self.views.cut_off)[rows, cameras] & ~self.is_crossing
         sizes = np.log(self.views.size[rows, cameras] + _THINNEST).mean(axis=1)
         self.log_sizes = np.column_stack(
             [np.where(is_whole, sizes, np.nan), self.log_sizes[:, :-1]]
@@ -133,13 +144,18 @@ class Contacts(Columns):
         moved = predicted.state - before
         nearer = np.exp(-moved[:, LOG_RANGE])
         bearing, elevation = self.views.angles[rows, cameras].T
-        size = self.views.size[rows, cameras]
-        # The last sight of one that left the picture was only a sliver.
-        is_cut = self.views.cut[rows, cameras, 0] & (self.filters.source[rows, WIDTH] >= 0)
-        bearing = np.where(is_cut, before[:, BEARING], bearing) + moved[:, BEARING]
-        size[is_cut, 0] = np.exp(-before[is_cut, WIDTH])
+        bearing = bearing + moved[:, BEARING]
+        size = self.views.size[rows, cameras] * nearer[:, None]
+        # The last sight of one that left the picture was a sliver, and of one that crosses, of two.
+        is_spoilt = self.views.cut[rows, cameras] | self.is_crossing[rows, None]
+        is_spoilt[:, 1] &= self.is_crossing[rows]
+        is_spoilt &= predicted.source[:, SIZES] >= 0
+        place = predicted.range_m * np.exp(1j * predicted.state[:, BEARING])
+        sight = place - over_water(self.views.origin[rows, cameras]) * predicted.has_range
+        bearing = np.where(is_spoilt[:, 0], np.angle(sight), bearing)
+        whole = np.exp(-predicted.state[:, SIZES]) * abs(place / sight)[:, None]
         angles = np.column_stack([bearing, np.arctan(np.tan(elevation) * nearer)])
-        return angles, np.minimum(size * nearer[:, None], np.pi)
+        return angles, np.minimum(np.where(is_spoilt, whole, size), np.pi)
 
     def best_views(self) -> Array:
         """Which of each contact's views are recent and, if any is, whole."""
@@ -160,6 +176,8 @@ class Contacts(Columns):
         time_s = float(views.time_s[0])
         filters = self.filters[rows]
         levels, noise = _measured(views, filters)
+        levels[self.is_crossing[rows], LOG_RANGE:] = np.nan
+        noise[:, BEARING] += _CROSSED_MIDDLE * self.crosser[rows]
         if filters.would_take(camera, time_s, levels, noise):
             filters.predict(time_s, is_steady)
             filters.measure(camera, time_s, levels, noise)
@@ -196,7 +214,7 @@ def _measured(views: Observations, filters: MotionFilters) -> tuple[Array, Array
     levels = np.empty((len(views), 4))
     levels[:, BEARING] = bearings + np.angle(parallax)
     levels[:, LOG_RANGE] = np.log(abs(camera + range_m * sight) + _THINNEST)
-    levels[:, [WIDTH, HEIGHT]] = np.log((abs(parallax)[:, None] + _THINNEST) / size)
+    levels[:, SIZES] = np.log((abs(parallax)[:, None] + _THINNEST) / size)
     levels[is_cut_sideways, WIDTH] = np.nan
     levels[views.cut_off, HEIGHT] = np.nan
 

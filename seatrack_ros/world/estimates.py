@@ -17,6 +17,8 @@ from seatrack_ros.world.motion_filter import BEARING, LOG_RANGE, RATES, as_vecto
 
 _BEARING_ERROR = np.radians(0.1)  # about the median of the benchmark
 _GROWTH_ERROR = 0.06  # A level that is off, or a hull's depth, scales the opening by this share.
+_CROSSED_DOUBT = 0.5  # in widths: two sigmas of a box's middle, where it may hold two boats
+_SCORES = (0.1, 0.98)  # within which a box's odds weigh its bearing; no camera counts for nothing
 _MOSTLY = 0.5  # the share of its views that must have a range
 _SURE_SIGMAS = 3  # by which a motion stands out of its noise
 _FIRST_RATE_S = 0.8  # in view
@@ -100,11 +102,17 @@ def estimated(contacts: Contacts, time_s: float, is_steady: bool, doubts: Array)
 
     each = contacts.angles_at(rows[:, None], np.arange(is_best.shape[1]), time_s)
     offsets = wrapped(each - each[rows, lead][:, None]) * is_best[..., None]
-    sight = each[rows, lead] + offsets.sum(axis=1) / is_best.sum(axis=1)[:, None]
+    scores = np.clip(np.nan_to_num(known.score), *_SCORES)
+    weights = (is_best * scores / (1 - scores))[
+        ..., None
+    ]  # A doubtful box often holds only a part.
+    sight = each[rows, lead] + (offsets * weights).sum(axis=1) / weights.sum(axis=1)
     size = views.size
     sight[coasts], size[coasts] = contacts.coasted(rows[coasts], lead[coasts], filters[coasts])
     # Should it be two targets, one in each camera, two sigmas reach them both.
     doubt = np.ptp(offsets[..., 0], axis=1) + (doubts * np.isfinite(known.time_s)).max(axis=1)
+    doubt += 2 * views.bearing_error
+    doubt += np.minimum(contacts.crosser, size[:, 0]) * _CROSSED_DOUBT
     bearing_error = np.hypot(
         np.maximum(_BEARING_ERROR, doubt / 2),
         np.sqrt(filters.covariance[:, BEARING, BEARING]) * coasts,
@@ -114,9 +122,7 @@ def estimated(contacts: Contacts, time_s: float, is_steady: bool, doubts: Array)
     is_ranged |= filters.has_range & ~is_settled & np.isfinite(views.range_m)
     range_m = np.where(is_settled, filters.range_m, contacts.filters.range_m)
     range_m = np.where(is_ranged, range_m, np.nan)
-    # A range's noise is part of its stated error already; coasting adds to that.
-    grown = filters.covariance - contacts.filters.covariance
-    spread = np.sqrt(np.maximum(grown[:, LOG_RANGE, LOG_RANGE], 0)) * is_settled
+    spread = np.sqrt(filters.covariance[:, LOG_RANGE, LOG_RANGE]) * (coasts | contacts.is_crossing)
     range_error_m = range_m * np.hypot(contacts.range_bias, spread)
     heading = np.exp(1j * sight[:, 0])
     at_most = views.at_most & ~(coasts & is_ranged)

@@ -21,6 +21,7 @@ from seatrack_ros.world.alarms import CPA, GUARD, Alarms
 from seatrack_ros.world.association import ContactList
 from seatrack_ros.world.boresight import Boresight
 from seatrack_ros.world.contacts import Contacts
+from seatrack_ros.world.crossings import note_crossings
 from seatrack_ros.world.estimates import Estimates, estimated
 from seatrack_ros.world.keeping import Keeper
 from seatrack_ros.world.reporting import Viewpoint, contact_reports, own_report
@@ -172,6 +173,7 @@ class Fusion:
         self._follow_own_ship(viewpoint.own)
         contacts.note_sizes(time_s)
         found = self._estimates(contacts)
+        note_crossings(contacts, found, time_s, self._level.is_steady)
         self.ais.check(found, contacts.is_live(time_s), viewpoint)
         self.ais.sharpen(found, viewpoint)
         limits = self.settings.alarms
@@ -179,7 +181,7 @@ class Fusion:
         watching = [n for n in self._cameras if self._camera_report(n, arrival_s).health.watching]
         is_alarmed = self.alarms.is_raised(found.identity, CPA, GUARD)
         contacts.kept_s = self._keeper.lifetimes_s(
-            contacts.kept_s, found, is_alarmed, watching, self._level, self.settings
+            contacts, found, is_alarmed, watching, self._level, self.settings
         )
         if abs(time_s - self._trailed_s) >= _TRAIL_STEP_S:
             self._trailed_s = time_s

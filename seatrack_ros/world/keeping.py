@@ -7,7 +7,7 @@ from seatrack_ros.geometry.navigation import Level
 from seatrack_ros.geometry.rig import Rig
 from seatrack_ros.geometry.view import FOOT, LEFT, RIGHT, TOP, CameraView
 from seatrack_ros.settings import FusionSettings
-from seatrack_ros.world.contacts import LIVE_S
+from seatrack_ros.world.contacts import LIVE_S, Contacts
 from seatrack_ros.world.estimates import Estimates
 
 
@@ -23,7 +23,7 @@ class Keeper:
 
     def lifetimes_s(
         self,
-        before_s: Array,
+        contacts: Contacts,
         found: Estimates,
         is_alarmed: Array,
         watching: list[str],
@@ -31,8 +31,9 @@ class Keeper:
         settings: FusionSettings,
     ) -> Array:
         """From its last sighting; 0 where `keep_s` is enough."""
-        lifetimes_s = np.where(found.unseen_s < LIVE_S, 0, before_s)
+        lifetimes_s = np.where(found.unseen_s < LIVE_S, 0, contacts.kept_s)
         is_hidden = found.is_settled & ~self._is_in_view(found, watching, level)
+        is_hidden |= contacts.is_crossing
         coasting_s = np.minimum(found.unseen_s + settings.keep_s, settings.coast_s)
         lifetimes_s = np.maximum(lifetimes_s, coasting_s * is_hidden)
         # A danger does not pass because it was lost from sight.

@@ -18,6 +18,7 @@ from seatrack_ros.geometry.sea import wrapped
 
 # The state. Sizes are minus the logs of their angles, so that they move as the log range does.
 BEARING, LOG_RANGE, WIDTH, HEIGHT, OPENING, TURNING = range(6)
+SIZES = slice(WIDTH, OPENING)
 RATES = slice(OPENING, None)
 LEVELS = 4
 _DISTANCES = slice(LOG_RANGE, OPENING)
@@ -33,12 +34,13 @@ _YAWING = 0.02**2  # (rad/s)^2 a second, that own ship adds where nothing measur
 # The variance by which each level drifts by itself in a second. A box takes in more or less of a
 # hull as it nears, so its size counts for little where the waterline gives a range.
 _DRIFTS = np.array([0, 0, 0.016, 0.016]) ** 2
-_DRIFTS_WITH_RANGE = np.array([0, 0, 0.03, 0.03]) ** 2
-_FOOT_DRIFT = 0.3  # of a range's noise, in a second: a pixel counts for more near the horizon
+_DRIFTS_WITH_RANGE = np.array([0, 0, 0.1, 0.1]) ** 2
+_FOOT_DRIFT = 0.1  # of a range's noise, in a second: a pixel counts for more near the horizon
 _ASPECT_S = 10.0  # A hull's width changes by about as much as its bearing, for this long.
-_CORRELATED_S = 0.5  # A tracker's errors last about this long.
+_CORRELATED_S = 0.3  # A tracker's errors last about this long.
 _FIRST_SCATTER = np.array([1.5, 2.5, 2.5, 2.5])  # times the least noise, until it is learned
 _NOISE_LEARNED_S = 3.0
+_LONGEST_STEP_S = 0.5  # that one measurement counts for, in learning
 _LEAN_LEARNED_S = 1.5
 _LEAN_SIGMAS = 1.5  # from which it is a manoeuvre
 _JUMP_SIGMAS = 4.0
@@ -128,9 +130,9 @@ class MotionFilters(Columns):
         fits = is_heard & (surprises**2 < _JUMP_SIGMAS**2 * expected)
         has_jumped = is_heard & ~fits & (time_s - self.fitted_s > _JUMP_LASTS_S)
 
-        step_s = np.clip(time_s - self.fed_s, _EVERY_S, _CORRELATED_S)
+        step_s = np.clip(time_s - self.fed_s, _EVERY_S, _LONGEST_STEP_S)
         self._learn(surprises, np.where(is_heard, step_s, 0), expected)
-        variances_apart = variances * _CORRELATED_S / step_s
+        variances_apart = variances * np.maximum(_CORRELATED_S / step_s, 1)
         for level in np.flatnonzero(fits.any(axis=0)):
             surprise = self._surprises(levels, fits)[:, level]
             shared = self.covariance[:, level] * fits[:, level, None]

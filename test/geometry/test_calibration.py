@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rigs import LENS, boat, fusion, seen
+from rigs import IMU, LENS, boat, fusion, seen, turn
 
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.picture import PictureFormat
@@ -121,6 +121,34 @@ def test_a_zoom_that_the_calibration_does_not_follow_is_noticed_and_a_slow_appro
     state, causes = fusion().state, []
     for step, scale in enumerate([1.002] * 200 + [1.05] * 14 + [1] * 50 + [1 / 1.05] * 14 + [1]):
         state.add_calibration("ir", step / 10, CALIBRATED)
-        causes.append(state.zoom_health("ir", step / 10, np.diag([scale, scale, 1])).cause)
+        motion = np.diag([scale, scale, 1])
+        causes.append(state.note_zoom("ir", step / 10, motion, PictureFormat((1000, 800)))[1].cause)
     assert (causes[199], causes[-1]) == ("", "")
     assert "zoomed 2.0 times" in causes[260]
+
+
+def test_a_measured_zoom_corrects_bearing_and_range_and_widens_their_errors():
+    def contact(zoom, told):
+        fused = fusion()
+        fused.watches["ir"].picture = PictureFormat((1000, 800), zoom=told)
+        return seen(fused, boat(500 + 100 * zoom, 400 + 50 * zoom, 20 * zoom))[0]
+
+    plain, zoomed, roughly = contact(1, 1), contact(3, 3), contact(3, 3.4)
+    assert zoomed.bearing_deg == pytest.approx(plain.bearing_deg)
+    assert zoomed.range.metres == pytest.approx(plain.range.metres)
+    assert 0.5 < abs(roughly.bearing_deg - plain.bearing_deg) < 2 * roughly.bearing_error_deg
+    assert 20 < abs(roughly.range.metres - plain.range.metres) < 2 * roughly.range.error_m
+
+
+@pytest.mark.parametrize(("true_zoom", "growth"), [(2.5, 1.0), (1.0, 1.05), (1.0, 1.0)])
+def test_turns_show_a_zoom_that_went_unseen_and_undo_a_quay_taken_for_one(true_zoom, growth):
+    state, zooms = fusion(imu=IMU).state, []
+    yaws_deg = 2 * np.sin(np.arange(200) / 8)
+    for step, turned_deg in enumerate(np.diff(yaws_deg, prepend=0)):
+        state.add_orientation(step / 10, turn("z", yaws_deg[step]))
+        motion = np.diag([growth, growth, 1] if step < 14 else [1.0, 1, 1])
+        motion[:2, 2] = (1 - motion[0, 0]) * np.array([500, 400])
+        motion[0, 2] += 1000 * true_zoom * np.radians(turned_deg)
+        zooms.append(state.note_zoom("ir", step / 10, motion, PictureFormat((1000, 800)))[0].zoom)
+    assert zooms[20] == pytest.approx(growth**14, rel=0.02)
+    assert zooms[-1] == pytest.approx(true_zoom, rel=0.02)

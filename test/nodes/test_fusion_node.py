@@ -95,6 +95,7 @@ def test_bearings_and_ranges_from_cameras_as_integrators_bring_them(probe, start
           panned: {{on_head: true, {lens}}}
           inverted: {{roll_deg: 180, yaw_deg: -020, {lens}}}
           zoomed: {{yaw_deg: -060}}
+          measured: {{yaw_deg: 160, {lens}}}
           near: {{yaw_deg: 120, {lens}}}
         """
     )
@@ -120,6 +121,7 @@ def test_bearings_and_ranges_from_cameras_as_integrators_bring_them(probe, start
             horizon=[(900, 800 - HORIZON_ROW), (700, 800 - HORIZON_ROW)],
         ),
         Source(probe, "zoomed", boat(500, 500)).zoom_out_later(),
+        Source(probe, "measured", boat(900, 500), PictureFormat((1000, 800), zoom=2)),
         Source(probe, "near", boat(500, 800, 400)),
     ]
     wanted = {  # The bow is at 20° magnetic, and so 30° true.
@@ -130,6 +132,7 @@ def test_bearings_and_ranges_from_cameras_as_integrators_bring_them(probe, start
         "panned": (160, 200),
         "inverted": (50, 200),
         "zoomed": (90, 200),
+        "measured": (230 + 11.31, 204),
         "near": (270, 25),
     }
     imu, joints = (

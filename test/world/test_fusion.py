@@ -5,6 +5,7 @@ import pytest
 from rigs import IMU, boat, fusion, seen, turn
 
 from seatrack_ros.core.boxes import NO_ID, Boxes
+from seatrack_ros.core.ids import shown_number
 
 
 def test_cameras_of_different_size_and_rate_join_and_learn_their_offset():
@@ -150,3 +151,34 @@ def test_a_dying_first_camera_does_not_stop_the_others_time():
     for time_s in np.arange(5, 8, 0.1):
         seen(fused, boat(500), time_s, "vis")
         assert fused.snapshot(time_s).time_s == time_s
+
+
+def paired(steps, ir_boats, vis_boats):
+    """The contacts' tracks at the end. Each camera's boats are a function of the step."""
+    fused = fusion({"ir": {}, "vis": {}})
+    for step in range(steps):
+        seen(fused, Boxes.join(ir_boats(step)), 5 + step * 0.04)
+        contacts = seen(fused, Boxes.join(vis_boats(step)), 5 + step * 0.04, "vis")
+    return sorted(sorted(contact.tracks.items()) for contact in contacts)
+
+
+def test_two_targets_within_the_boresight_are_told_apart_by_size_motion_or_a_true_pair():
+    apart = [[("ir", 1)], [("vis", 1)]]
+    assert paired(5, lambda _: [boat(500, width=5)], lambda _: [boat(515, width=12)]) == apart
+    drifting = paired(250, lambda _: [boat(500, width=4)], lambda k: [boat(503 + k / 18, width=4)])
+    assert drifting == apart
+    both = boat(200, identity=2)
+    beside_a_pair = paired(
+        90, lambda _: [boat(500, width=6), both], lambda _: [boat(513, width=6), both]
+    )
+    assert beside_a_pair == sorted([*apart, [("ir", 2), ("vis", 2)]])
+
+
+def test_no_two_living_contacts_show_the_same_number():
+    fused = fusion()
+    for step in range(14):
+        glints = [boat(x, 500 + 20 * step, 2, identity=step * 1000 + x) for x in range(50, 950, 9)]
+        contacts = seen(fused, Boxes.join([boat(500, 420), *glints]), 5 + step * 0.9)
+        numbers = [shown_number(contact.identity) for contact in contacts]
+        assert len({0, *numbers}) == len(numbers) + 1
+    assert contacts[0].identity == 1 and contacts[-1].identity > 1100

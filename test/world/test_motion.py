@@ -7,7 +7,7 @@ import pytest
 from encounters import UNDER_WAY, box_of, place_of, voyage
 from rigs import IMU, fusion, seen, turn
 
-from seatrack_ros.core.boxes import Boxes
+from seatrack_ros.core.boxes import Boxes, enclosing
 from seatrack_ros.core.parameters import changed
 from seatrack_ros.world import motion_filter
 from seatrack_ros.world.motion_filter import MotionFilters
@@ -177,3 +177,22 @@ def test_the_filter_agrees_with_stone_soups_cartesian_one(monkeypatch):
     assert ours.rates[0] * place == pytest.approx(complex(northward, eastward), abs=0.15)
     spread = np.trace(ours.covariance[0, 4:, 4:]) * abs(place) ** 2
     assert spread == pytest.approx(theirs.covar[1, 1] + theirs.covar[3, 3], rel=0.15)
+
+
+@pytest.mark.parametrize("ids_after", [(1, 2), (2, 1), (3, 4)])
+def test_boats_keep_their_courses_through_one_box_whatever_ids_come_out(ids_after):
+    fused, boats = fusion(**UNDER_WAY), [(400 - 30j, -2 + 3j), (420 + 20j, -4 - 2j)]
+    for time_s in np.arange(0, 16, 0.2):
+        fused.state.add_orientation(5 + time_s, turn("z", 90))
+        fused.state.navigation.add_fix(5 + time_s, place_of(0j), 0.1)
+        ids = ids_after if time_s > 10 else (1, 2)
+        pairs = zip(boats, ids, strict=True)
+        boxes = Boxes.join(box_of(p + v * time_s, k, (14, 4)) for (p, v), k in pairs)
+        if abs(time_s - 10) < 2.8:
+            corners = np.vstack([boxes.xywh[:, :2], boxes.xywh[:, :2] + boxes.xywh[:, 2:]])
+            boxes = Boxes.of(enclosing(corners), 1, 0.9)
+        contacts = seen(fused, boxes, 5 + time_s)
+        assert [contact.identity for contact in contacts] == [1, 2]
+        for contact, (_, velocity) in zip(contacts, boats, strict=True) if time_s > 7 else ():
+            assert contact.velocity == pytest.approx([velocity.real, -velocity.imag], abs=0.5)
+    assert tuple(contact.tracks["ir"] for contact in contacts) == ids_after
