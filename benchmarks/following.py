@@ -56,7 +56,8 @@ Makers = dict[str, Callable[[], Follower]]
 def load(context: Context, name: str) -> Clip:
     """From the first box of target 1 to its last."""
     recording = open_source(context.data / name)
-    own = next(MODEL_LABELS.rglob(f"{name.split('/')[-1]}.txt"), "")
+    places = (MODEL_LABELS / part / f"{name.split('/')[-1]}.txt" for part in ("following", ""))
+    own = next((place for place in places if place.exists()), "")
     targets = load_truth(recording, str(own)).targets
     boxes = {number: found.xywh[found.ids == 1] for number, found in targets.items()}
     numbers = [number for number, box in boxes.items() if len(box)]

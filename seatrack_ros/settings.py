@@ -51,7 +51,9 @@ class GuidedSettings:
     )
     min_score: float = setting(0.5, "Score from which one frame's box counts.", (0.0, 1.0))
     scan_in_turn: bool = setting(
-        True, "When tracking, look at known targets in every frame, and for new ones every 0.2 s."
+        True,
+        "When tracking, search at known targets about ten times a second, and follow them by "
+        "their pictures in between; search for new ones every 0.25 s. Off: all, in every frame.",
     )
     sift_windows: int = setting(
         4, "Most tracks that get SIFT in a frame. 0 turns the words off, in stills too.", (0, 500)

@@ -12,7 +12,7 @@ from seatrack_ros.detection.candidates import WaterMap
 from seatrack_ros.detection.scout_input import STRIDE
 from seatrack_ros.detection.search import MARGIN, Rows, Search, is_long_hull, window_pixels
 
-ROUND_S = 0.3
+ROUND_S = 0.25
 _MOST_PAN = 0.025  # of the width, between surveys
 _PIECE_ROWS = 160  # A thinner one would be mostly margin.
 _SLOW_FRAME_S = 0.13  # After a longer step, no later frame would share the round.

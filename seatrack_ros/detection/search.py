@@ -17,6 +17,7 @@ from seatrack_ros.imaging.pyramid import Pyramid, halved
 
 Rows = tuple[int, int]  # the first row, a multiple of STRIDE, and the row past the end
 MARGIN = 16  # rows of context beside a strip
+_MOST_PIXELS = 1_000_000  # in a run; the runtime keeps the memory of its largest
 _LONGEST = 135  # pixels of a target that the scout sees whole
 _SHORTEST_SIDE = 16  # pixels of a halved picture
 _SKYLINE_ABOVE, _SKYLINE_BELOW = 24, 56  # rows about the horizon, where far targets are
@@ -72,14 +73,17 @@ class Search:
     def rows(self, strips: Sequence[Rows]) -> list[Level]:
         levels = []
         for top, end in (strip for strip in strips if strip[0] < strip[1]):
-            rows = slice(max(top - MARGIN, 0), end + MARGIN)
-            cells = self._scout.run(
-                self._grey[rows], self._coarse_colour(rows, slice(None), CELL_HALVINGS)
-            )
-            cells = cells[:, (top - rows.start) // STRIDE : -((rows.start - end) // STRIDE)]
-            levels.append(Level(cells, 1, top))
+            step = max(_MOST_PIXELS // self.shape[1] // STRIDE, 1) * STRIDE
+            parts = [self._cells(row, min(row + step, end)) for row in range(top, end, step)]
+            levels.append(Level(np.concatenate(parts, axis=1), 1, top))
         self._found += [level_peaks(level) for level in levels]
         return levels
+
+    def _cells(self, top: int, end: int) -> Array:
+        rows = slice(max(top - MARGIN, 0), end + MARGIN)
+        colour = self._coarse_colour(rows, slice(None), CELL_HALVINGS)
+        cells = self._scout.run(self._grey[rows], colour)
+        return cells[:, (top - rows.start) // STRIDE : -((rows.start - end) // STRIDE)]
 
     def windows(self, targets: Array) -> None:
         """Look around each target at a size that suits it. Side by side, they take one run."""
