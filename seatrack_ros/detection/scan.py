@@ -23,7 +23,7 @@ _SEEN_SLACK_PX, _SEEN_IOU = 2, 0.4
 
 
 class Scan:
-    """Known targets are looked at in every frame, and all the water once in each round.
+    """Known targets are looked at in every search, and all the water once in each round.
 
     A round opens with a survey. The rest of the water follows in strips, spread over its frames.
     """

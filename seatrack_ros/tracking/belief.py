@@ -11,7 +11,7 @@ from seatrack_ros.tracking.clues import NAMES
 from seatrack_ros.tracking.track import STEADY_HITS, Track, boxes_of
 
 MAX_TRACKS = 300
-BIRTH_MARGIN = -1.7  # Every track costs a window of the scout in every frame.
+BIRTH_MARGIN = -1.7  # Every track costs a window of the scout in every search.
 _CONFIRMS, _KEEPS = 0.57, 0.35  # apart, so that a track does not flicker
 _BEYOND_DOUBT = 0.84  # No whitecap with a score of 0.75 reaches this in its second.
 _SECOND_LOOK_S = 0.29  # Until the overview looks again, its box is one sighting carried along.
