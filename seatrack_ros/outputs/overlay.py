@@ -9,6 +9,7 @@ import numpy as np
 from seatrack_ros.core.boxes import NO_ID, Array, Boxes, centres, padded
 from seatrack_ros.core.health import Health
 from seatrack_ros.core.ids import shown_number
+from seatrack_ros.imaging.pyramid import halved
 from seatrack_ros.imaging.turning import Turn
 from seatrack_ros.outputs.captions import CHOSEN, DANGER, Caption, Colour, colour_of
 from seatrack_ros.outputs.lettering import LabelPlaces, leader, pixel, text_size, write
@@ -60,8 +61,9 @@ def crew_picture(
     longer_px = max(image.shape[:2])
     scale = float(np.clip(longer_px, *_CREW_SIDES_PX)) / longer_px
     size = np.maximum(np.multiply(image.shape[1::-1], scale), 1)
-    how = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
-    small = cv2.resize(image if image.ndim == 3 else result.grey, pixel(size), interpolation=how)
+    # Halving is many times quicker than averaging by any other ratio.
+    halvings = max(0, int(-np.log2(scale)))
+    small = cv2.resize(halved(image if image.ndim == 3 else result.grey, halvings), pixel(size))
     turn = Turn(quarter_turns, small.shape)
     upright = turn.image(small)
     picture = canvas(upright, upright)
