@@ -6,6 +6,8 @@ import shutil
 
 import aiohttp
 import pytest
+from selenium import webdriver
+from selenium.webdriver.support.wait import WebDriverWait
 
 PHONE = {"width": 390, "height": 780, "deviceScaleFactor": 1, "mobile": True}
 LAPTOP = {"width": 1366, "height": 700, "deviceScaleFactor": 1, "mobile": False}
@@ -19,8 +21,6 @@ def page_url(probe, lookout):
 def chromium(screen):
     if not (driver := shutil.which("chromedriver")):
         pytest.skip("needs the chromium-driver package")
-    from selenium import webdriver
-
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium") or ""
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
@@ -43,10 +43,11 @@ def text_of(browser, selector):
 
 
 def press(browser, words):
-    script = """return [...document.querySelectorAll("button")]
+    script = """return [...document.querySelectorAll("button:enabled")]
         .find((found) => found.textContent === arguments[0] && found.checkVisibility())
-        .getBoundingClientRect()"""
-    _click(browser, browser.execute_script(script, words), 0.5, 0.5)
+        ?.getBoundingClientRect()"""
+    box = WebDriverWait(browser, 60, 0.1).until(lambda _: browser.execute_script(script, words))
+    _click(browser, box, 0.5, 0.5)
 
 
 def tap(browser, selector, x, y):

@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 import pytest
 import yaml
-from browser import PHONE, ask, chromium, page_url, press, tap, text_of
+from browser import LAPTOP, PHONE, ask, chromium, page_url, press, tap, text_of
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from encounters import ais_bytes
 from pictures import BOAT, sea8
@@ -127,6 +127,10 @@ def test_a_night_watch(probe, start, browser, tmp_path, monkeypatch):
         )
         assert blue.max() < 20 and green.max() < 60 and red.max() > 200
         assert browser.execute_script("return document.documentElement.scrollWidth") == 390
+        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", LAPTOP)
+        assert browser.execute_script("return document.documentElement.scrollHeight") == 700
+        press(browser, "Stop following")
+        probe.until(lambda: not text_of(browser, "#rows .chosen"))
 
         fusion.process.kill()
         shows("#headline", "NO COLLISION ALARMS")

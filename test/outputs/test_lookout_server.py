@@ -122,8 +122,12 @@ def test_viewers_are_bounded_and_get_only_the_newest_of_what_they_ask_for(serve)
             assert unpacked(await slow.receive_bytes(timeout=60))[0] == {"count": 29}
             with suppress(ConnectionError):
                 await rude.send_json({"want": STATE, "padding": "x" * 100_000})
-            server.publish(STATE, "{}")
+            server.publish(STATE, "old")
             assert (await rude.receive(60)).type is not aiohttp.WSMsgType.TEXT
+            await (late := await join()).send_json({"want": STATE})
+            await asyncio.sleep(0.1)  # Time enough for the old one to come, if it would.
+            server.publish(STATE, "new")
+            assert await late.receive_str(timeout=60) == "new"
 
     asyncio.run(watch())
 

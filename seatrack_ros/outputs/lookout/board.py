@@ -217,8 +217,8 @@ def _list_remark(count: int, watching: list[str], cameras: list[str], is_unliste
     if is_unlisted:
         return "No list is coming from fusion: there may be contacts."
     remarks = [
-        "" if count else f"Nothing seen by {', '.join(watching)}.",
-        f"And {count - MOST_LISTED} more." if count > MOST_LISTED else "",
+        f"{count} in all." if count else f"Nothing seen by {', '.join(watching)}.",
+        f"The first {MOST_LISTED} are listed." if count > MOST_LISTED else "",
         *(f"Nothing is known from {name}." for name in cameras if name not in watching),
     ]
     return " ".join(filter(None, remarks))

@@ -43,9 +43,10 @@ def unpacked(message: bytes) -> tuple[dict[str, Any], bytes]:
 
 
 class _Viewer:
-    def __init__(self) -> None:
+    def __init__(self, before: dict[str, str | bytes]) -> None:
+        """What came `before` it joined may be of any age, so it is never sent."""
         self.wants: set[str] = set()
-        self.has: dict[str, str | bytes] = {}
+        self.has = dict(before)
         self.news = asyncio.Event()
 
 
@@ -83,7 +84,7 @@ class Live:
         if self.viewers >= MOST_VIEWERS:  # A browser would not show the reason of an HTTP refusal.
             await socket.close(code=_FULL, message=f"{MOST_VIEWERS} others are watching".encode())
             return socket
-        viewer = self._viewers[request.protocol] = _Viewer()
+        viewer = self._viewers[request.protocol] = _Viewer(self._newest)
         sender = asyncio.create_task(self._send(socket, viewer))
         try:
             with suppress(asyncio.TimeoutError, ConnectionError):

@@ -4,7 +4,7 @@ const RETRY_MS = 1000;
 const GIVE_UP_MS = 4000; // A dead radio link does not close the socket.
 const CLOCK_DRIFT = 0.001; // far more than any two clocks drift apart
 const SLOW_GAP_MS = 700; // between states, which come five times a second
-const SLOW_FOR_MS = 5000;
+const SLOW_FOR_MS = 3000;
 const LENGTH_BYTES = 4;
 const FULL = 1013;
 

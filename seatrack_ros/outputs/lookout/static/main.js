@@ -9,6 +9,7 @@ import { View } from "./view.js";
 const LIVE_MS = 1500; // News that is older is not live.
 const PLAN_LIVE_MS = 3000; // In a crowd, fusion draws less often.
 const LINK_ALARM_MS = 4000; // A phone's radio often misses a second or two.
+const CLEAR_LINK_MS = 200; // A state that is older has waited behind a picture.
 const CHECK_MS = 200;
 const FADE_MS = 100;
 const SHOWN_ALARMS = 3; // More would cover a phone's pictures.
@@ -36,17 +37,17 @@ function showState(state) {
   byId("show-history").hidden = !state.record;
   setText(byId("record-problem"), state.record?.problem ?? "");
   byId("record-problem").hidden = !state.record?.problem;
-  askForPictures();
+  askForPictures(ageMs);
   liveMs = performance.now() - ageMs;
   holdOffWarning(LIVE_MS - ageMs);
   check();
 }
 
 /** On a slow link they take turns, so that an alarm waits behind one picture at most. */
-function askForPictures() {
+function askForPictures(stateAgeMs) {
   const views = [...cameras.values(), plan];
-  if (link.isSlow) views[turn++ % views.length]?.ask();
-  else for (const view of views) view.ask();
+  if (!link.isSlow) for (const view of views) view.ask();
+  else if (stateAgeMs < CLEAR_LINK_MS) views[turn++ % views.length].ask();
 }
 
 /** NOT LIVE shows unless it is held off. The browser animates without our script, so it shows even if that hangs. */

@@ -8,6 +8,7 @@ const CLOSE_UP_SHARE = 0.3; // of the picture's width, at least
 const OFFER_MS = 15000;
 const PLACE_OFFER_MS = 6000; // What was at a place soon moves off it.
 const NOTICE_MS = 4000;
+const DOUBLE_TAP_MS = 400; // A button may appear right under the finger.
 
 export class Sheet {
   #link;
@@ -86,8 +87,9 @@ export class Sheet {
   #show(text, actions, forMs) {
     const close = () => (byId("sheet").hidden = true);
     const buttons = Object.entries({ ...actions, Close: close }).map(([name, onclick]) =>
-      Object.assign(element("button", name), { onclick }),
+      Object.assign(element("button", name), { onclick, disabled: true }),
     );
+    setTimeout(() => buttons.forEach((button) => (button.disabled = false)), DOUBLE_TAP_MS);
     byId("sheet-text").textContent = text;
     byId("sheet-buttons").replaceChildren(...buttons);
     byId("close-up").hidden = true;
