@@ -13,7 +13,7 @@ from seatrack_ros.world.ais_vessels import Vessels, VesselTable
 from seatrack_ros.world.estimates import Estimates
 from seatrack_ros.world.reporting import Viewpoint
 
-_EVERY_S = 0.45
+_EVERY_S = 0.35  # every second review
 _ANTENNA = 0.3  # one sigma of how far it is from the hull's middle, in the box's widths
 _MISALIGNED_DEG = 2.0  # more than a good compass and a careful mounting leave
 

@@ -12,7 +12,7 @@ import numpy as np
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.geometry.navigation import OwnShip
 from seatrack_ros.geometry.sea import wrapped
-from seatrack_ros.world.ais_clues import MISLED, TINY, bearing_errors, clue_odds, normal
+from seatrack_ros.world.ais_clues import MISLED, bearing_errors, clue_odds, normal
 from seatrack_ros.world.ais_vessels import Vessels
 from seatrack_ros.world.estimates import Estimates
 from seatrack_ros.world.snapshot import Ais
@@ -27,8 +27,6 @@ _CROWDING = 0.3  # the share of those that count, as some are parts of one vesse
 _NEAREST_VESSELS = 10  # in bearing, that are tried for a contact
 _BESIDE_SIGMAS = 2  # of mounting and compass; a box further from a vessel is in doubt at best
 _ONE_HULL_M = 7.0  # the length of about the smallest boat that carries AIS
-_SMOOTHING_S = 0.5
-_LAG = 2.0  # how far smoothed log odds may stay above the latest
 _HELD = 2.0  # times the odds, for a pair that is matched: its track says that it still is
 _MATCHING = 0.9  # the chance from which a pair is matched
 _KEEPING = 0.5
@@ -36,6 +34,7 @@ _HELD_SIGMAS = 0.3  # by which another contact must be nearer to its vessel, to 
 _COAST_SIGMAS = 1  # from its vessel, within which an unseen contact keeps its match
 _DARK = 0.2  # A contact whose chance of being any vessel is less has no AIS.
 _WITNESSES = 12  # vessels whose offsets are remembered
+_WITNESS_AFTER_S = 1.0  # Until then, its contact still speaks for itself.
 _WITNESS_LASTS_S = 600.0
 _ROUNDS = 10  # of belief propagation
 
@@ -51,7 +50,6 @@ class AisMatcher:
     def __init__(self, cameras: int, heading_error: float) -> None:
         self.matches: dict[int, int] = {}  # each contact's MMSI
         self._dark: set[int] = set()
-        self._log_odds: list[dict[tuple[int, int], float]] = [{} for _ in range(cameras)]
         self._witnesses: list[dict[int, _Witness]] = [{} for _ in range(cameras)]
         usual = normal(_OFFSETS, math.hypot(heading_error, _MOUNTING_ERROR))
         self._prior = (1 - _BLUNDER[0]) * usual + _BLUNDER[0] * normal(_OFFSETS, _BLUNDER[1])
@@ -92,14 +90,13 @@ class AisMatcher:
         self, found: Estimates, is_live: Array, vessels: Vessels, own: OwnShip, time_s: float
     ) -> None:
         """`is_live`: whether each camera sees each contact."""
-        gain = min(abs(time_s - self._time_s) / _SMOOTHING_S, 1)
         self._time_s = time_s
         is_seen = np.asarray(is_live.any(axis=1))
         sweeps = self._bearings.sweeps(found, is_seen, time_s)
         chances = np.zeros((len(found), len(vessels)))
         for camera in np.flatnonzero(is_live.any(axis=0)).tolist() if len(vessels) else ():
             rows = np.flatnonzero(is_live[:, camera])
-            own_chances = self._chances(camera, found[rows], sweeps[rows], vessels, own, gain)
+            own_chances = self._chances(camera, found[rows], sweeps[rows], vessels, own)
             chances[rows] = np.maximum(chances[rows], own_chances)
         self._choose(found, is_seen, vessels, chances)
         seen = set(found.identity[is_seen].tolist())
@@ -117,13 +114,7 @@ class AisMatcher:
         return rows, vessel_rows
 
     def _chances(
-        self,
-        camera: int,
-        found: Estimates,
-        sweeps: Sweeps,
-        vessels: Vessels,
-        own: OwnShip,
-        gain: float,
+        self, camera: int, found: Estimates, sweeps: Sweeps, vessels: Vessels, own: OwnShip
     ) -> Array:
         apart = abs(wrapped(found.bearing[:, None] - np.angle(vessels.offset)))
         clues = clue_odds(found, sweeps, vessels, own)
@@ -137,8 +128,10 @@ class AisMatcher:
         crowding = _CROWDING * (neighbours.sum(axis=1, keepdims=True) - 1) / (2 * _NEIGHBOURHOOD)
         by_offset *= (clues[rows, columns] / (1 / _DARK_EVERY + crowding))[..., None]
         offset_chances = self._offset_chances(camera, by_offset)
-        odds = (by_offset * offset_chances[:, None]).sum(axis=2)
-        chances = _marginals(self._smoothed(camera, found, vessels, columns, odds, gain))
+        odds = np.zeros((len(found), len(vessels)))
+        odds[rows, columns] = (by_offset * offset_chances[:, None]).sum(axis=2)
+        odds[self.pairs(found, vessels)] *= _HELD
+        chances = _marginals(odds)
 
         # AIS places a near vessel so roughly that boats well to its side would fit it too.
         aimed = found.bearing - _OFFSETS[offset_chances.argmax(axis=1)]
@@ -147,36 +140,12 @@ class AisMatcher:
         chances = np.where(is_beside, np.minimum(chances, _DARK), chances)
         return _as_wholes(chances, found, vessels)
 
-    def _smoothed(
-        self,
-        camera: int,
-        found: Estimates,
-        vessels: Vessels,
-        columns: Array,
-        odds: Array,
-        gain: float,
-    ) -> Array:
-        """Of all pairs, from the latest odds of each contact with the vessels in `columns`."""
-        last = self._log_odds[camera]
-        smooth = self._log_odds[camera] = {}
-        weighed = np.zeros((len(found), len(vessels)))
-        mmsis = vessels.mmsi.tolist()
-        for row, identity in enumerate(found.identity.tolist()):
-            news = np.log(odds[row] + TINY).tolist()
-            for column, new in zip(columns[row].tolist(), news, strict=True):
-                old = last.get((identity, mmsis[column]), min(new, 0))
-                value = min(old + gain * (new - old), new + _LAG)
-                smooth[identity, mmsis[column]] = value
-                is_held = self.matches.get(identity) == mmsis[column]
-                weighed[row, column] = math.exp(value) * (_HELD if is_held else 1)
-        return weighed
-
     def _offset_chances(self, camera: int, by_offset: Array) -> Array:
         """For each contact, going by all the others, and by vessels that were matched before."""
         said = np.log1p(by_offset.sum(axis=1))
         belief = np.log(self._prior) + said.sum(axis=0) - said
         for witness in self._witnesses[camera].values():
-            if self._time_s - witness.time_s > _SMOOTHING_S:
+            if self._time_s - witness.time_s > _WITNESS_AFTER_S:
                 belief += np.log(
                     MISLED + np.exp(-(((_OFFSETS - witness.offset) / witness.error) ** 2) / 2)
                 )

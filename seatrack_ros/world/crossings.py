@@ -30,6 +30,7 @@ def note_crossings(contacts: Contacts, found: Estimates, time_s: float, is_stead
         cameras = contacts.views.time_s[rows].argmax(axis=1)
         expected.sight[is_held], expected.size[is_held] = contacts.coasted(rows, cameras, filters)
         widths[known] = _crossing_widths(expected, is_held)
+    widths *= contacts.filters.has_range  # Without one, a filter may lag far behind a near boat.
     contacts.crossed_s = np.where(widths > 0, np.minimum(contacts.crossed_s, time_s), np.inf)
     contacts.crosser = widths * (time_s - contacts.crossed_s < _LONGEST_S)
 

@@ -9,7 +9,7 @@ from seatrack_ros.core.columns import Columns
 from seatrack_ros.geometry.sea import wrapped
 from seatrack_ros.world.estimates import Estimates
 
-_KEPT = 7  # bearings; about 3 s of them
+_KEPT = 9  # bearings; about 3 s of them
 _JITTER = 0.2  # in widths of its box: what its bearings are taken to scatter by, until they show it
 _JITTER_WEIGHT = 1.0  # in bearings
 _CORRELATION = 2.2  # times the line's error, as a box's errors last for several bearings
