@@ -38,12 +38,29 @@ def fed_state(node: Node, rig: Rig, info_topics: dict[str, str]) -> RigState:
     for name, kind, add in sensor_topics(rig):
         if info_topics or kind == JOINT_STATE:
             qos = SENT_ONCE if name == TF_STATIC else SMALL_SENSOR
-            node.create_subscription(message_class(kind), name, into(add), qos)
+            _subscribe_draining(node, message_class(kind), name, into(add), qos)
     return state
 
 
 def ros_time_s(node: Node) -> float:
     return node.get_clock().now().nanoseconds / NANOSECONDS
+
+
+def _subscribe_draining(
+    node: Node, kind: Any, topic: str, callback: Callable[[Any], None], qos: QoSProfile
+) -> None:
+    """An executor takes one message a topic in turn, so a fast sensor would lag behind frames."""
+
+    def drain(message: Any) -> None:
+        callback(message)
+        for _ in range(_DEPTH):
+            with subscription.handle:
+                taken = subscription.handle.take_message(kind, False)
+            if taken is None:
+                return
+            callback(taken[0])
+
+    subscription = node.create_subscription(kind, topic, drain, qos)
 
 
 def _info_qos(offered: list[QoSProfile]) -> QoSProfile:

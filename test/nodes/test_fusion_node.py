@@ -2,7 +2,7 @@
 
 import signal
 import socket
-from itertools import pairwise
+from itertools import count, pairwise
 
 import numpy as np
 import pynmea2
@@ -279,3 +279,26 @@ def test_a_head_is_never_flung_and_reaches_its_target_or_says_why_not(probe, sta
     says("cannot reach")
     assert np.abs(pans()).max() <= 150 + 1e-6
     assert max(abs(after - before) for before, after in pairwise(pans())) <= 180 * 0.4
+
+
+def test_a_fast_imu_does_not_fall_behind_the_frames(probe, start, tmp_path):
+    rig = {"imu": {"topic": "/imu", "heading": True}, "cameras": {"ir": LENS}}
+    (tmp_path / "rig.yaml").write_text(yaml.safe_dump(rig))
+    start("fusion", "", {"rig": tmp_path / "rig.yaml"})
+    imu = probe.create_publisher(Imu, "/imu", 100)
+    detections = probe.create_publisher(Detection2DArray, "/ir/detections", 10)
+    details = probe.listen(DiagnosticArray, "/contact_details", 1)
+    stamps_ns = count(10**10, 2 * 10**7)
+
+    def burst():
+        """As a busy fusion finds them: a queue of orientations, and a frame as new as the last."""
+        headers = [messages.header(next(stamps_ns), "imu") for _ in range(90)]
+        for reading in [messages.imu(header, turn("z", 20), np.zeros(9)) for header in headers]:
+            imu.publish(reading)
+        detections.publish(messages.detections(headers[-1], boat(500)))
+        probe.pause(0.4)
+
+    def bearings():
+        return [float(values_of(s)["bearing_deg"]) for told in details for s in told.status]
+
+    probe.until(lambda: bearings()[-3:] == pytest.approx([70] * 3), each=burst)
