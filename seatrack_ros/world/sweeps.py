@@ -39,14 +39,14 @@ class BearingLog:
         logged = np.column_stack([bearings, np.reshape(known, (-1, _KEPT))[:, :-1]])
         self._bearings = dict(zip(identities, logged, strict=True))
 
-        moved = wrapped(logged - bearings[:, None])
-        is_known = np.isfinite(moved)
+        is_known = np.isfinite(logged - bearings[:, None])
+        moved = wrapped(np.nan_to_num(logged - bearings[:, None]))
         count = is_known.sum(axis=1)
         ages_s = np.where(is_known, time_s - self._times_s, 0)
         with np.errstate(invalid="ignore", divide="ignore"):
             times_s, angles = (
                 (values - (values.sum(axis=1) / count)[:, None]) * is_known
-                for values in (-ages_s, np.nan_to_num(moved))
+                for values in (-ages_s, moved)
             )
             spread = (times_s**2).sum(axis=1)
             rate = (times_s * angles).sum(axis=1) / spread
