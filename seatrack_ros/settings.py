@@ -1,5 +1,6 @@
 """The only home of defaults, ranges, units and descriptions."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,10 @@ from typing import Any
 from seatrack_ros.core.parameters import changed, setting
 
 BANDS = ("ir", "vis")
+BAND_WORDS = {  # what else a camera, a folder or a topic of each band is often called
+    "ir": ("thermal", "lwir", "infrared", "tir"),
+    "vis": ("visible", "color", "colour", "rgb", "eo"),
+}
 FOLLOWERS = ("filter", "cnn", "cnn_kernel", "sift", "klt")
 SHIPPED_MODELS = Path(__file__).with_name("models")
 
@@ -196,8 +201,9 @@ WORD_COUNTS = {"ir": (100, 300), "vis": (500, 5000)}  # target and background, a
 
 
 def band_of(camera: str) -> str:
-    """The band that a rig's camera is taken to be: `ir`, `ir_aft` and the like are thermal."""
-    return "ir" if "ir" in camera.split("_") else "vis"
+    """The band that a rig's camera is taken to be: `ir2` and `aft_lwir` are thermal."""
+    words = re.findall("[a-z]+", camera.lower())
+    return "ir" if {"ir", *BAND_WORDS["ir"]}.intersection(words) else "vis"
 
 
 def band_settings(band: str, values: Mapping[str, Any] | None = None) -> Settings:
@@ -388,7 +394,7 @@ class Placement:
 class CameraSettings(Placement):
     band: str = setting(
         "auto",
-        "Thermal or visible. `auto`: thermal if it is named `ir`, `ir_aft` or the like.",
+        "Thermal or visible. `auto`: thermal if it is named `ir_aft`, `thermal` or the like.",
         choices=("auto", *BANDS),
     )
     topic: str = setting("", "For launch files: its image topic. Empty: `/NAME/image_raw`.")

@@ -1,11 +1,9 @@
 """What the names of camera topics and folders say."""
 
+from seatrack_ros.settings import BAND_WORDS
+
 DEPTH_TRANSPORT = "/compressedDepth"
 TRANSPORTS = ("/compressed", "/zstd", "/ffmpeg", "/foxglove", DEPTH_TRANSPORT)  # best first
-_BAND_NAMES = {
-    "ir": ("thermal", "lwir", "infrared", "tir"),
-    "vis": ("visible", "color", "colour", "rgb", "eo"),
-}
 
 
 def base_topic(topic: str) -> str:
@@ -26,4 +24,4 @@ def is_rectified(topic: str) -> bool:
 
 def band_names(band: str) -> tuple[str, ...]:
     """What a band's folder or namespace may be called, likeliest first."""
-    return (band, *_BAND_NAMES.get(band, ())) if band else ()
+    return (band, *BAND_WORDS.get(band, ())) if band else ()
