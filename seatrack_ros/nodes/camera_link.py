@@ -60,6 +60,7 @@ class CameraLink:
         self._camera = CameraMessages(messages)
         self._message_at = -float("inf")
         self._frame_at = time.monotonic()
+        self.resumed_at: float | None = None  # when frames began to come, or came again
         self._match()
         node.create_timer(_MATCH_PERIOD_S, self._match, clock=WALL_CLOCK)
 
@@ -181,6 +182,8 @@ class CameraLink:
         else:
             frames = self._compressed_frames(serialised, choice.message_type)
         for frame in frames:
+            if self.resumed_at is None or self._message_at - self._frame_at >= _QUIET_S:
+                self.resumed_at = self._message_at
             self._frame_at = self._message_at
             self._on_frame(frame)
 

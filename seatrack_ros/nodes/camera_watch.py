@@ -51,6 +51,7 @@ class CameraWatch:
         self._tracked_at = time.monotonic()
         self._seen: tuple[Health, PictureFormat] | None = None  # by the last frame tracked
         self._feed = Health()  # at the last review
+        self._absent = Health()  # the part of it that says why no frame is tracked
         self._skipped = ""  # why the last frame that was not tracked was not
         self._skipped_lately = False
 
@@ -58,6 +59,7 @@ class CameraWatch:
         with self._lock:
             self._tracked_at = time.monotonic()
             before, self._seen = self._seen, (health, picture)
+            self._absent = Health()
             if resumed := not self._feed.watching:
                 self._feed = Health()
             if resumed or self._seen != before:
@@ -74,7 +76,8 @@ class CameraWatch:
         with self._lock:
             skipped = Health(cause=self._skipped if self._skipped_lately else "")
             self._skipped_lately = False
-            self._feed = worst(self._absence(), self._losses(), self._sharing(), skipped)
+            self._absent = self._absence()
+            self._feed = worst(self._absent, self._losses(), self._sharing(), skipped)
             return self._publish() if self._seen or not self._feed.watching else None
 
     def _publish(self) -> Health:
@@ -89,6 +92,8 @@ class CameraWatch:
         if time.monotonic() - self._tracked_at < _UNHANDLED_S:
             return Health()
         cause = self._hindrance() or self._skipped
+        if not cause and time.monotonic() - (self._link.resumed_at or 0) < _UNHANDLED_S:
+            return self._absent  # The first frame is still being tracked, so nothing has changed.
         return Health(State.BLIND, cause or f"no frame of {self._link.topic} is being tracked")
 
     def _losses(self) -> Health:

@@ -1,3 +1,6 @@
+from contextlib import closing
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from pictures import BOAT, best_overlap
@@ -16,10 +19,12 @@ from recorded import (
 from sensor_msgs.msg import CameraInfo, Image
 from vision_msgs.msg import Detection2DArray
 
+from seatrack_ros.core.health import Health
 from seatrack_ros.imaging.decoding import decode_message
-from seatrack_ros.nodes import camera_link
+from seatrack_ros.nodes import camera_link, camera_watch
 from seatrack_ros.nodes.base import message_class, messages
 from seatrack_ros.nodes.camera_link import CameraLink
+from seatrack_ros.nodes.newest import NewestWins
 from seatrack_ros.recordings.messages import read_detections, stamp_ns
 from seatrack_ros.settings import InputSettings
 
@@ -115,6 +120,23 @@ def test_a_message_package_that_is_not_installed_is_named(probe, monkeypatch):
     VideoCamera(probe, "/cam/image_raw/foxglove", FOXGLOVE, "h264")
     link = CameraLink(probe, "/cam/image_raw", print, InputSettings(), depth=5)
     probe.until(lambda: "install the ROS package foxglove_msgs" in link.problem())
+
+
+def test_a_late_first_frame_is_not_called_untracked_until_it_has_had_its_time(probe, monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: now_s)
+    for module in (camera_link, camera_watch):
+        monkeypatch.setattr(module, "time", clock)
+    now_s = 100.0
+    camera = probe.create_publisher(Image, "/cam/image_raw", 1)
+    link, frames = linked(probe, camera)
+    with closing(NewestWins()) as worker:
+        watch = camera_watch.CameraWatch(probe, "cam", link, worker, lambda: "")
+        causes = []
+        for now_s in (102.5, 103.5, 105.0, 106.0):  # noqa: B007
+            frames.clear()
+            probe.until(lambda: frames, each=lambda: camera.publish(Image()))
+            causes.append((watch.review() or Health()).cause)
+    assert causes == ["", "", "", "no frame of /cam/image_raw is being tracked"]
 
 
 def test_a_tracker_says_that_it_waits_for_a_key_frame_and_then_tracks(probe, start):
