@@ -61,6 +61,15 @@ def test_it_raises_the_alarms_that_fusion_cannot(timeline, has_rig, names):
     assert [alarm.name for alarm in board.alarms(len(timeline)) if alarm.acknowledged] == names[:1]
 
 
+@pytest.mark.parametrize(("period_s", "dead_s"), [(0.04, 1.1), (0.3, 1.2), (1.0, 1.5)])
+def test_a_fast_camera_is_missed_sooner_and_a_slow_one_not_between_its_frames(period_s, dead_s):
+    camera = Camera("ir")
+    for now_s in np.arange(5) * period_s:
+        camera.note_frame(lambda: (0, Boxes.of()), now_s)
+        assert camera.health(now_s + 1.3 * period_s).watching
+    assert not camera.health(now_s + dead_s).watching
+
+
 @pytest.mark.parametrize("turns", range(4))
 def test_a_tap_finds_the_speck_of_its_own_frame_however_the_camera_is_mounted(turns):
     camera = Camera("ir")

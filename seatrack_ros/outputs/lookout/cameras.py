@@ -13,7 +13,10 @@ from seatrack_ros.core.health import Health, State
 from seatrack_ros.core.picture import PictureFormat
 from seatrack_ros.imaging.turning import Turn
 
-QUIET_S = 1.4  # lets a 1 Hz camera pass, and leaves time to say within 2 s that one has died
+# A camera is dead once it is quiet for longer than a thermal shutter. One with long gaps between
+# its frames gets more, so that 1 Hz passes, and there is still time to say so within 2 s.
+_QUIET_S = (1.0, 1.4)
+_LONGEST_GAP_S = (0.0, 1.0)  # of late, for each of those
 _REPORT_LASTS_S = 2.5  # A tracker reports once a second.
 _KEPT_FRAMES = 60  # two seconds: the page takes no tap on an older picture
 
@@ -28,12 +31,15 @@ class Camera:
         self.name = namespace or "camera"  # A tracker that is run by hand may have none.
         self.frame_s = -math.inf
         self._frames: deque[Frame] = deque(maxlen=_KEPT_FRAMES)
+        self._gaps_s: deque[float] = deque(maxlen=_KEPT_FRAMES)
         self._reported = Health()
         self._reported_s = -math.inf
         self._picture: PictureFormat | None = None
 
     def note_frame(self, frame: Frame, now_s: float) -> None:
         self._frames.append(cache(frame))
+        if self.frame_s > -math.inf:
+            self._gaps_s.append(now_s - self.frame_s)
         self.frame_s = now_s
 
     def note_report(self, health: Health, picture: PictureFormat | None, now_s: float) -> None:
@@ -41,9 +47,13 @@ class Camera:
         self._reported_s = now_s
         self._picture = picture or self._picture
 
+    def is_quiet(self, now_s: float) -> bool:
+        gap_s = max(self._gaps_s, default=_LONGEST_GAP_S[1])
+        return bool(now_s - self.frame_s >= np.interp(gap_s, _LONGEST_GAP_S, _QUIET_S))
+
     def health(self, now_s: float) -> Health:
         is_reporting = now_s - self._reported_s < _REPORT_LASTS_S
-        if now_s - self.frame_s < QUIET_S:
+        if not self.is_quiet(now_s):
             return self._reported if is_reporting else Health()
         if not is_reporting:
             return Health(State.SILENT, "its tracker does not answer")

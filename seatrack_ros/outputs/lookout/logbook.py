@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from seatrack_ros.outputs.lookout.board import Row
-from seatrack_ros.outputs.lookout.cameras import QUIET_S, Camera
+from seatrack_ros.outputs.lookout.cameras import Camera
 from seatrack_ros.outputs.lookout.entries import ALARM, CONTACT, WATCH, Entry
 from seatrack_ros.outputs.lookout.stills import decoded, still
 from seatrack_ros.world.alarms import BLIND
@@ -85,7 +85,7 @@ class Logbook:
 
     def note_picture(self, camera: Camera, stamp_ns: int, jpeg: bytes, now_s: float) -> None:
         waiting = [one for one in self._awaiting_pictures(now_s) if camera.name in one.tracks]
-        if now_s - camera.frame_s > QUIET_S:  # It is only the tracker's NOT WATCHING notice.
+        if camera.is_quiet(now_s):  # It is only the tracker's NOT WATCHING notice.
             waiting = [one for one in waiting if one.entry.alarm == BLIND]
         waiting.sort(key=lambda one: one.entry.type != ALARM)
         picture = cache(lambda: decoded(jpeg))

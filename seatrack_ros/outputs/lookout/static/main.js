@@ -68,6 +68,7 @@ function check() {
     setText(byId("headline"), "NOT LIVE");
     byId("headline").className = "bad";
   }
+  for (const view of [...cameras.values(), plan]) view.veil(); // Pictures age while a state is late.
   setText(byId("not-live-cause"), cause);
   document.body.classList.toggle("is-live", isLive);
   let waitMs = unacknowledged.length ? 0 : LINK_ALARM_MS - quietMs;

@@ -44,14 +44,14 @@ export class View {
     if (isNight()) redden(this.canvas);
     this.canvas.dataset.stampNs = about.stamp_ns;
     this.#timeS = about.time_s;
-    this.#veil();
+    this.veil();
   }
 
   /** `problem` is written across the picture. */
   describe(caption, problem) {
     setText(this.figure.querySelector("figcaption span"), caption);
     this.#problem = problem;
-    this.#veil();
+    this.veil();
   }
 
   #enlarge() {
@@ -61,7 +61,7 @@ export class View {
     }
   }
 
-  #veil() {
+  veil() {
     const isOld = !(this.#link.ageMs(this.#timeS) < this.lastsMs);
     const text = this.#problem || (isOld ? "NO LIVE PICTURE" : "");
     setText(this.figure.querySelector(".veil"), text);
