@@ -164,5 +164,5 @@ def test_a_night_watch(probe, start, browser, tmp_path, monkeypatch):
     assert place == pytest.approx([10, RANGE_M / 110_574], abs=3e-4)
     lookout.process.kill()
     with closing(RecordFile.to_read(folder)) as file:
-        pictured = {entry.type for entry in file.after(0, 99) if file.picture(entry.entry)}
+        pictured = {entry.type for entry in file.before(None, 99) if file.picture(entry.entry)}
     assert pictured == {"contact", "alarm"}

@@ -11,6 +11,7 @@ import time
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
@@ -23,8 +24,8 @@ from seatrack_ros.core.errors import InputError
 from seatrack_ros.core.health import Health
 from seatrack_ros.core.picture import PictureFormat
 from seatrack_ros.outputs.lookout.cameras import Camera
-from seatrack_ros.outputs.lookout.entries import CONTACT, Entry, SavedEntry
-from seatrack_ros.outputs.lookout.exports import FORMATS
+from seatrack_ros.outputs.lookout.entries import CONTACT, Entry
+from seatrack_ros.outputs.lookout.exports import FIELDS, FORMATS
 from seatrack_ros.outputs.lookout.logbook import Logbook, Sighting
 from seatrack_ros.outputs.lookout.record_file import FILE_NAME, RecordFile
 from seatrack_ros.outputs.lookout.recorder import Recorder
@@ -45,7 +46,10 @@ for count in itertools.count(int(sys.argv[2])):
 
 def saved(folder):
     with closing(RecordFile.to_read(folder)) as file:
-        return {entry.key: (entry, file.picture(entry.entry)) for entry in file.after(0, 10**6)}
+        return {
+            entry.key: (entry, file.picture(entry.entry))
+            for entry in file.before(None, 10**6)[::-1]
+        }
 
 
 def until(done):
@@ -104,6 +108,14 @@ def test_entries_wait_out_a_full_disk(tmp_path, monkeypatch):
     assert saved(tmp_path)["during"][1] == bytes(150_000)
 
 
+def test_any_failure_of_the_writer_is_told():
+    recorder = Recorder(RecordSettings("~no-such-user/record"))
+    recorder.keep(Entry(CONTACT, "first"))
+    until(lambda: recorder.problem)
+    recorder.close()
+    assert "not being kept" in recorder.problem
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [("UPDATE about SET version = 2", "version 2"), ("DROP TABLE about", "not a seatrack record")],
@@ -121,9 +133,12 @@ def test_another_file_is_left_as_it_is(tmp_path, change, cause):
 @given(st.text() | st.text('=+-@;,"\t\r\n A'))
 @example('=HYPERLINK("x")')
 def test_a_name_stays_text_in_the_exports(name):
-    entry = SavedEntry(CONTACT, name=name, tcpa_s=-4.0, latitude_deg=54.0, longitude_deg=-4.0)
+    entry = Entry(CONTACT, name=name, tcpa_s=-4.0, latitude_deg=54.0, longitude_deg=-4.0)
+    with TemporaryDirectory() as folder, closing(RecordFile.to_write(folder)) as file:
+        file.save([(entry, None)], BUDGET)
+        rows = file.after(0, 1, FIELDS)
     texts = {
-        kind: layout.head + layout.joint.join([layout.line(entry)] * 2) + layout.tail
+        kind: layout.head + layout.joint.join([layout.lines(rows)] * 2) + layout.tail
         for kind, layout in FORMATS.items()
     }
     _, feature = json.loads(texts["geojson"])["features"]
@@ -132,8 +147,8 @@ def test_a_name_stays_text_in_the_exports(name):
     assert (row["tcpa_s"], row["began_utc"]) == ("-4.0", "1970-01-01T00:00:00Z")
     assert row["name"] == name or not name.isalnum()
     for delimiter in ",;\t":
-        rows = csv.reader(io.StringIO(texts["csv"].replace("-4.0", "4")), delimiter=delimiter)
-        assert not any(cell.lstrip().startswith(tuple("=+-@")) for row in rows for cell in row)
+        read = csv.reader(io.StringIO(texts["csv"].replace("-4.0", "4")), delimiter=delimiter)
+        assert not any(cell.lstrip().startswith(tuple("=+-@")) for row in read for cell in row)
 
 
 def test_a_passing_boat_is_one_entry_with_its_nearest_figures_and_picture():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 CONTACT = "contact"
 ALARM = "alarm"
 WATCH = "watch"  # one run of the lookout, so that a gap in the record is not taken for empty sea
+TIMES = ("began_s", "ended_s", "acknowledged_s", "figures_s")
 
 
 @dataclass(frozen=True)

@@ -1,46 +1,39 @@
-"""The record as CSV and as GeoJSON, an entry at a time."""
+"""The record as CSV and as GeoJSON, some rows at a time."""
 
 import csv
 import io
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
-from datetime import datetime, timezone
 from typing import Any
 
-from seatrack_ros.outputs.lookout.entries import Entry, SavedEntry
+from seatrack_ros.outputs.lookout.entries import TIMES, Entry
 from seatrack_ros.outputs.lookout.record_file import FORMAT, VERSION
 
-_TIMES = {f"{name}_s": f"{name}_utc" for name in ("began", "ended", "acknowledged", "figures")}
-_FIELDS = ["entry", *(field.name for field in fields(Entry) if field.name != "key")]
-_COLUMNS = [_TIMES.get(name, name) for name in _FIELDS]
+FIELDS = ["entry", *(field.name for field in fields(Entry) if field.name != "key")]
+_COLUMNS = [f"{name.removesuffix('_s')}_utc" if name in TIMES else name for name in FIELDS]
+_TEXTS = [FIELDS.index(f.name) for f in fields(Entry) if f.type is str and f.name in FIELDS]
 _FORMULA_MARKS = tuple("=+-@")  # A spreadsheet would run a cell that starts with one.
+
+Rows = Sequence[Sequence[Any]]  # each with a value for each of FIELDS
 
 
 @dataclass(frozen=True)
 class Layout:
     content_type: str
     head: str
-    line: Callable[[SavedEntry], str]
-    joint: str = ""
+    lines: Callable[[Rows], str]
+    joint: str = ""  # between the lines of one call and those of the next
     tail: str = ""
 
 
-def _values(entry: SavedEntry) -> list[Any]:
-    return [
-        _utc(getattr(entry, name)) if name in _TIMES else getattr(entry, name) for name in _FIELDS
-    ]
-
-
-def _utc(time_s: float | None) -> str | None:
-    if time_s is None:
-        return None
-    return datetime.fromtimestamp(time_s, timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def _csv_line(values: Iterable[Any]) -> str:
+def _csv_lines(rows: Rows) -> str:
+    columns: list[Any] = list(zip(*rows, strict=True))
+    for index in _TEXTS:
+        safe = {text: _inert(text) for text in set(columns[index])}  # Most texts repeat.
+        columns[index] = map(safe.get, columns[index])
     text = io.StringIO()
-    csv.writer(text).writerow(_inert(cell) if isinstance(cell, str) else cell for cell in values)
+    csv.writer(text).writerows(zip(*columns, strict=True))
     return text.getvalue()
 
 
@@ -52,21 +45,22 @@ def _inert(text: str) -> str:
     )
 
 
-def _feature(entry: SavedEntry) -> str:
-    place = [entry.longitude_deg, entry.latitude_deg]
-    feature = {
-        "type": "Feature",
-        "id": entry.entry,
-        "geometry": None if None in place else {"type": "Point", "coordinates": place},
-        "properties": dict(zip(_COLUMNS, _values(entry), strict=True)),
-    }
-    return json.dumps(feature, allow_nan=False)
+def _features(rows: Rows) -> str:
+    return ",\n".join(_feature(dict(zip(_COLUMNS, row, strict=True))) for row in rows)
+
+
+def _feature(properties: dict[str, Any]) -> str:
+    place = [properties["longitude_deg"], properties["latitude_deg"]]
+    point = None if None in place else {"type": "Point", "coordinates": place}
+    return json.dumps(
+        {"type": "Feature", "id": properties["entry"], "geometry": point, "properties": properties}
+    )
 
 
 _COLLECTION = f'"type": "FeatureCollection", "format": "{FORMAT}", "version": {VERSION}'
 FORMATS = {
-    "csv": Layout("text/csv", _csv_line(_COLUMNS), lambda entry: _csv_line(_values(entry))),
+    "csv": Layout("text/csv", _csv_lines([_COLUMNS]), _csv_lines),
     "geojson": Layout(
-        "application/geo+json", f'{{{_COLLECTION}, "features": [\n', _feature, ",\n", "\n]}\n"
+        "application/geo+json", f'{{{_COLLECTION}, "features": [\n', _features, ",\n", "\n]}\n"
     ),
 }

@@ -11,7 +11,7 @@ from aiohttp import web
 from seatrack_ros.core.errors import InputError
 from seatrack_ros.outputs.captions import bearing_text, css_colour, distance_text
 from seatrack_ros.outputs.lookout.entries import ALARM, SavedEntry
-from seatrack_ros.outputs.lookout.exports import FORMATS
+from seatrack_ros.outputs.lookout.exports import FIELDS, FORMATS, Layout
 from seatrack_ros.outputs.lookout.record_file import RecordFile
 from seatrack_ros.world.ais_sentences import KNOT_M_S
 
@@ -51,20 +51,18 @@ class _History:
 
     async def export(self, name: str, request: web.Request) -> web.StreamResponse:
         layout = FORMATS[name]
-        found = await self._read(lambda file: file.after(0, _EXPORT_ENTRIES))
+        lines, last = await self._read(partial(_lines_after, layout, 0))
         response = web.StreamResponse()
         response.content_type = layout.content_type
         response.headers["Content-Disposition"] = f'attachment; filename="seatrack-record.{name}"'
         await response.prepare(request)
         await response.write(layout.head.encode())
         joint = ""
-        while found:
-            await response.write((joint + layout.joint.join(map(layout.line, found))).encode())
+        while lines:
+            await response.write((joint + lines).encode())
             joint = layout.joint
             try:
-                found = await self._read(
-                    partial(RecordFile.after, number=found[-1].entry, count=_EXPORT_ENTRIES)
-                )
+                lines, last = await self._read(partial(_lines_after, layout, last))
             except InputError as error:  # Half an export must not pass for a whole one.
                 if request.transport:
                     request.transport.abort()
@@ -79,6 +77,12 @@ class _History:
 
         async with self._one_at_a_time:
             return await asyncio.to_thread(read)
+
+
+def _lines_after(layout: Layout, number: int, file: RecordFile) -> tuple[str, int]:
+    """Some of an export, and its last entry. On the server's thread it would hold up the page."""
+    rows = file.after(number, _EXPORT_ENTRIES, FIELDS)
+    return (layout.lines(rows), rows[-1][0]) if rows else ("", number)
 
 
 def _as_shown(entry: SavedEntry) -> dict[str, Any]:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from seatrack_ros.core.errors import InputError, describe_os_error
-from seatrack_ros.outputs.lookout.entries import Entry, SavedEntry
+from seatrack_ros.outputs.lookout.entries import TIMES, Entry, SavedEntry
 
 FORMAT = "seatrack-record"
 VERSION = 1
@@ -32,6 +32,7 @@ _SCHEMA = f"""
         entry INTEGER PRIMARY KEY AUTOINCREMENT, saved INTEGER, {", ".join(_COLUMNS)}, UNIQUE (key)
     );
     CREATE INDEX by_saving ON entries (saved);
+    CREATE INDEX by_type ON entries (type);
     CREATE TABLE pictures (entry INTEGER PRIMARY KEY REFERENCES entries ON DELETE CASCADE, jpeg);
     COMMIT;
 """
@@ -46,6 +47,7 @@ _SELECT = f"""
     SELECT {", ".join(_COLUMNS)}, entry, jpeg IS NOT NULL
     FROM entries LEFT JOIN pictures USING (entry)
 """
+_AS_UTC = "strftime('%Y-%m-%dT%H:%M:%SZ', {}, 'unixepoch')"
 
 Saving = tuple[Entry, bytes | None]
 
@@ -94,11 +96,17 @@ class RecordFile:
 
     def before(self, number: int | None, count: int, only: str | None = None) -> list[SavedEntry]:
         """The newest first, and with `only`, of that type."""
-        condition = "entry < ? AND type = coalesce(?, type) ORDER BY entry DESC"
-        return self._entries(condition, _LAST_NUMBER if number is None else number, only, count)
+        below = _LAST_NUMBER if number is None else number
+        if only:
+            return self._entries("type = ? AND entry < ? ORDER BY entry DESC", only, below, count)
+        return self._entries("entry < ? ORDER BY entry DESC", below, count)
 
-    def after(self, number: int, count: int) -> list[SavedEntry]:
-        return self._entries("entry > ? ORDER BY entry", number, count)
+    def after(self, number: int, count: int, columns: Sequence[str]) -> list[tuple[Any, ...]]:
+        """The oldest first, as bare rows: an export may have a million. Times come as UTC text."""
+        texts = (_AS_UTC.format(name) if name in TIMES else name for name in columns)
+        query = f"SELECT {', '.join(texts)} FROM entries WHERE entry > ? ORDER BY entry LIMIT ?"
+        with self._explained():
+            return self._db.execute(query, (number, count)).fetchall()
 
     def picture(self, number: int) -> bytes | None:
         with self._explained():

@@ -85,8 +85,8 @@ class Recorder:
         try:
             self._file = self._file or RecordFile.to_write(self._settings.folder)
             self._file.save(savings, round(self._settings.budget_mb * _MEGABYTE))
-        except InputError as error:
-            self._failure = str(error)
+        except Exception as error:  # A writer that died unseen would pass for an empty sea.
+            self._failure = str(error) if isinstance(error, InputError) else repr(error)
             self._close_file()  # It may have been moved, or its disk changed.
             return False
         finally:
