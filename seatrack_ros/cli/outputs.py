@@ -81,7 +81,7 @@ def write_results(
         print(f"seatrack: {note}", file=sys.stderr)
     if camera and camera.skipped:
         print(f"seatrack: skipped {camera.skipped} frames to keep up", file=sys.stderr)
-    blind = len(unwatched.frames(1 / recording.fps))
+    blind = unwatched.count(1 / recording.fps)
     caveat = f", of which {blind} were not watched" if blind else ""
     print(f"{boxes} boxes in {frames} frames{caveat}: {options.out}", file=sys.stderr)
 

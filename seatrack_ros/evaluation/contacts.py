@@ -70,7 +70,7 @@ class ContactScores:
         figures["fused"] |= self._motion_figures(moments, claims["fused"])
         for name, unwatched in self.unwatched.items():
             figures[name]["frames_lost"] = self._lost(name)
-            figures[name]["frames_not_watched"] = len(unwatched.frames(self._period_s(name)))
+            figures[name]["frames_not_watched"] = unwatched.count(self._period_s(name))
         return figures
 
     def _motion_figures(

@@ -31,7 +31,7 @@ class Trial:
 
     def scores(self, truth: Labels, stamps_ns: dict[int, int], lost: int = 0) -> Scores:
         period_s = frame_period_s(list(stamps_ns.values()))
-        unwatched = self.unwatched.frames(period_s).keys() & stamps_ns.keys()
+        unwatched = self.unwatched.frames(period_s) & stamps_ns.keys()
         scores = score(self.name, self.found, truth, stamps_ns, unwatched, lost)
         scores.notes = [f"{self.name}: {note}" for note in self.unwatched.notes(period_s)]
         return scores
