@@ -10,7 +10,7 @@ from seatrack_ros.core.parameters import read_parameter_file
 from seatrack_ros.geometry.mounting import as_mounted
 from seatrack_ros.geometry.rig import load_rig
 from seatrack_ros.recordings.addresses import is_live
-from seatrack_ros.settings import BANDS, PlayerSettings, Settings, band_of, band_settings
+from seatrack_ros.settings import BANDS, PlayerSettings, Settings, band_settings
 
 SOURCE_HELP = "a ROS 1 or ROS 2 bag, a video, or a folder of images"
 _TRUTH = {"true": True, "false": False}
@@ -78,7 +78,7 @@ def settings_from(options: Namespace, overrides: dict[str, Any]) -> Settings:
 def _as_in_rig(settings: Settings) -> Settings:
     """A command has no namespace to name its camera, so it goes by the band."""
     rig = load_rig(settings.input.rig)
-    of_band = [name for name in rig.cameras if band_of(name) == settings.band]
+    of_band = [name for name in rig.cameras if rig.band(name) == settings.band]
     cameras = [settings.band] if settings.band in rig.cameras else of_band or list(rig.cameras)
     if len(set(map(rig.quarter_turns, cameras))) > 1 and not settings.input.roll_deg:
         raise InputError(

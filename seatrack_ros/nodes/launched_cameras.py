@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from seatrack_ros.core.errors import InputError
+from seatrack_ros.core.parameters import flattened
+from seatrack_ros.core.yaml_files import read_yaml
 from seatrack_ros.geometry.rig import Rig, load_rig
 from seatrack_ros.recordings.cameras import base_topic
 from seatrack_ros.settings import BANDS, CameraSettings
@@ -61,7 +63,20 @@ def _camera(
         config = Path(given.get(f"{band}_config") or configs / f"{band}.yaml").expanduser()
     if not config.is_file():
         raise InputError(f"{name}_config: {config} is not a file")
+    if stated.band == "auto" and name not in BANDS:
+        _check_band(name, band, config)
     other_topic = given.get(f"{name}_topic")
     topic = other_topic or stated.topic or f"{name}/image_raw"
     source = "" if other_topic else stated.source
     return LaunchedCamera(name, band, "/" + topic.lstrip("/"), config, source, stated.latency_s)
+
+
+def _check_band(name: str, band: str, config: Path) -> None:
+    """A guess from the camera's name must not overrule its parameter file unseen."""
+    values = flattened(read_yaml(config))
+    stated = [value for key, value in values.items() if key.endswith("ros__parameters.band")]
+    if stated and band not in stated:
+        raise InputError(
+            f"{config} has band {stated[0]}, but by its name {name} is {band}; "
+            "state its `band` in the rig file"
+        )

@@ -10,7 +10,7 @@ from seatrack_ros.core.errors import InputError
 from seatrack_ros.geometry.kinematics import pose
 from seatrack_ros.geometry.rig import Rig
 from seatrack_ros.geometry.sea import angles_of, direction, wrapped
-from seatrack_ros.settings import SimulatorSettings, band_of
+from seatrack_ros.settings import SimulatorSettings
 from seatrack_ros.simulation.backdrop import Backdrop, Weather
 from seatrack_ros.simulation.hulls import build_hull
 from seatrack_ros.simulation.palettes import palette
@@ -50,7 +50,7 @@ class SimulatedRig:
                 f"cameras.{self.camera} needs fov_deg, width, height and to be above the water"
             )
         self.lens = Lens(camera.width, camera.height, camera.fov_deg)
-        self._band = band_of(self.camera)
+        self._band = rig.band(self.camera)
         rng = np.random.default_rng(settings.seed)
         backdrop = Backdrop(rng, _WEATHER, 1 / self.lens.focal)
         colours = {self._band: palette(rng, self._band, "day")}

@@ -30,6 +30,12 @@ def test_with_no_rig_the_cameras_are_ir_and_vis():
     assert (only.band, only.info_topic, only.config.name) == ("ir", "/boson/camera_info", "ir.yaml")
 
 
+def test_a_camera_is_thermal_by_any_usual_word_in_its_name(tmp_path):
+    bands = {"thermal": "ir", "bow_LWIR": "ir", "ir2": "ir", "stair": "vis", "bow": "vis"}
+    (rig := tmp_path / "rig.yaml").write_text(f"cameras: { {name: {} for name in bands} }")
+    assert {name: camera.band for name, camera in started(rig=str(rig)).items()} == bands
+
+
 def test_every_camera_of_the_rig_starts_and_arguments_outrank_it(rig):
     cameras = started(rig=rig)
     assert [(c.name, c.band, c.config.name) for c in cameras.values()] == [
@@ -46,7 +52,11 @@ def test_every_camera_of_the_rig_starts_and_arguments_outrank_it(rig):
 
 @pytest.mark.parametrize(
     ("given", "cause"),
-    [({"bands": "bow"}, "vis, ir_aft, mast, not bow"), ({"mast_config": "absent"}, "not a file")],
+    [
+        ({"bands": "bow"}, "vis, ir_aft, mast, not bow"),
+        ({"mast_config": "absent"}, "not a file"),
+        ({"ir_aft_config": str(CONFIG / "vis.yaml")}, "state its `band`"),
+    ],
 )
 def test_a_bad_argument_is_named(rig, given, cause):
     with pytest.raises(InputError, match=cause):
