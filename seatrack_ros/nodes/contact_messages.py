@@ -3,6 +3,7 @@
 With no camera watching, a list of no contacts is None: an empty one would look like a clear sea.
 """
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from seatrack_ros.core.ids import shown_number
 from seatrack_ros.nodes.base import messages, status
 from seatrack_ros.nodes.health_messages import health_message
 from seatrack_ros.outputs.captions import COLUMNS, Caption, by_danger, cells, css_colour, label
-from seatrack_ros.recordings.messages import TARGET_CLASS
+from seatrack_ros.recordings.messages import TARGET_CLASS, numeric_id
 from seatrack_ros.world.snapshot import ContactReport, OwnReport, Snapshot
 
 PLAN_FRAME = "seatrack_plan"
@@ -100,16 +101,15 @@ def labels(header: Any, snapshot: Snapshot, chosen: int) -> Any:
 
 def read_captions(message: Any, camera: str) -> dict[int, Caption]:
     """From `labels`, by that camera's track ids."""
-    members = read_members(message)
     return {
         tracks[camera]: Caption(
             int(entry.name),
             entry.message,
             is_alarmed=entry.level == DiagnosticStatus.ERROR,
-            is_chosen=any((pair.key, pair.value) == ("chosen", "true") for pair in entry.values),
+            is_chosen=values["chosen"] == "true",
         )
         for entry in message.status
-        if camera in (tracks := members[int(entry.name)])
+        if camera in (tracks := read_tracks(values := read_values(entry)))
     }
 
 
@@ -161,12 +161,17 @@ def _members(contact: ContactReport) -> dict[str, str]:
 
 def read_members(message: Any) -> dict[int, dict[str, int]]:
     """Each contact's track in each camera, from `details` or `labels`."""
-    members = {}
-    for entry in message.status:
-        values = {pair.key: pair.value.split(",") for pair in entry.values}
-        pairs = zip(values["cameras"], values["tracks"], strict=True)
-        members[int(entry.name)] = {camera: int(track) for camera, track in pairs if camera}
-    return members
+    return {int(entry.name): read_tracks(read_values(entry)) for entry in message.status}
+
+
+def read_values(entry: Any) -> dict[str, str]:
+    """Of a status. One that it lacks is empty."""
+    return defaultdict(str, {pair.key: pair.value for pair in entry.values})
+
+
+def read_tracks(values: dict[str, str]) -> dict[str, int]:
+    pairs = zip(values["cameras"].split(","), values["tracks"].split(","), strict=False)
+    return {camera: numeric_id(track) for camera, track in pairs if camera}
 
 
 def camera_health(header: Any, snapshot: Snapshot) -> Any:

@@ -1,12 +1,12 @@
 """Fusion's statuses as the lookout's plain values. A figure that cannot be read is not known."""
 
 import math
-from collections import defaultdict
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
 
 from seatrack_ros.core.ids import shown_number
+from seatrack_ros.nodes.contact_messages import read_tracks, read_values
 from seatrack_ros.outputs.captions import COLUMNS, css_colour
 from seatrack_ros.outputs.lookout.board import Row
 from seatrack_ros.outputs.lookout.entries import CONTACT, Entry
@@ -26,7 +26,7 @@ def rows(labels: list[Any]) -> list[Row]:
     return [
         Row(
             contact=numeric_id(status.name),
-            tracks=_tracks(values),
+            tracks=read_tracks(values),
             label=status.message,
             cells=[values[column] for column in COLUMNS],
             colour=css_colour(numeric_id(status.name)),
@@ -34,7 +34,7 @@ def rows(labels: list[Any]) -> list[Row]:
             is_chosen=values["chosen"] == "true",
         )
         for status in labels
-        for values in [_values(status)]
+        for values in [read_values(status)]
     ]
 
 
@@ -48,15 +48,15 @@ def alarms(statuses: list[Any]) -> list[Alarm]:
             acknowledged=values["acknowledged"] == "true",
         )
         for status in statuses
-        for values in [_values(status)]
+        for values in [read_values(status)]
     ]
 
 
 def sightings(details: list[Any], own_ship: list[Any]) -> list[Sighting]:
-    own = {f"own_{key}": _figure(_values(status)[key]) for status in own_ship for key in _PLACE}
+    own = {f"own_{key}": _figure(read_values(status)[key]) for status in own_ship for key in _PLACE}
     found = []
     for status in details:
-        values = _values(status)
+        values = read_values(status)
         known: dict[str, Any] = {
             **{key: "" if values[key] == "unknown" else values[key] for key in _WORDS},
             **{key: _figure(values[key]) for key in _FIGURES},
@@ -69,17 +69,8 @@ def sightings(details: list[Any], own_ship: list[Any]) -> list[Sighting]:
             range_at_most={"true": 1, "false": 0}.get(values["range_at_most"]),
             **known,
         )
-        found.append(Sighting(entry, _tracks(values)))
+        found.append(Sighting(entry, read_tracks(values)))
     return found
-
-
-def _values(status: Any) -> dict[str, str]:
-    return defaultdict(str, {pair.key: pair.value for pair in status.values})
-
-
-def _tracks(values: dict[str, str]) -> dict[str, int]:
-    pairs = zip(values["cameras"].split(","), values["tracks"].split(","), strict=False)
-    return {camera: numeric_id(track) for camera, track in pairs if camera}
 
 
 def _figure(text: str) -> float | None:
