@@ -17,9 +17,9 @@ from seatrack_ros.nodes.contact_messages import PLAN_FRAME
 from seatrack_ros.outputs.sheet import BACKGROUND, HEIGHT_PX, WIDTH_PX, Layer, Shape, Sheet, outline
 
 EYE_FRAME = "seatrack_plan_eye"  # RViz's camera rides on it, since no message can set its zoom.
-_EYE_HEIGHT_PX = (
-    HEIGHT_PX / 2 / math.tan(math.radians(45 / 2))
-)  # RViz sees 45 degrees, top to foot.
+_FIELD_DEG = 45  # RViz's, from top to foot, however narrow its view is
+_NARROWEST_VIEW = 0.75  # width over height that holds the sheet; less would shrink its letters
+_EYE_HEIGHT_PX = WIDTH_PX / _NARROWEST_VIEW / 2 / math.tan(math.radians(_FIELD_DEG / 2))
 _LIFE_S = 2
 _LAYER_PX = 0.5  # in height, so that what lies on top is not lost in the depth buffer's rounding
 _SPACE = 0.55  # RViz takes half of scale.x as the width of a space, and by default almost none.

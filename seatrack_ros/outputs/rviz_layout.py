@@ -11,7 +11,7 @@ _PANES_SHARE = 0.46  # of the window's width; the plan needs the rest
 _VERSION = struct.pack(">ii", 0xFF, 0)
 _DOCKS, _SEQUENCE, _WIDGET, _TOOLBARS = b"\xfd", b"\xfc", b"\xfb", b"\xfc"
 _ACROSS, _DOWN = 1, 2
-_LEFT, _RIGHT, _TOP = 0, 1, 2
+_LEFT, _TOP = 0, 2
 _CORNER_OWNERS = struct.pack(">4i", 4, 4, 8, 8)  # the top and the bottom dock, as by default
 _ANY_SIZE = (0, 0xFFFFFF)
 
@@ -37,21 +37,18 @@ def _window_state(cameras: list[str], width: int, height: int) -> bytes:
     count = 1 if len(cameras) <= _MOST_IN_A_COLUMN else 2
     panes_px = round(width * _PANES_SHARE)
     columns = [
-        _SEQUENCE + _extent(panes_px // count) + _column(cameras[first::count], height)
-        for first in range(count)
+        [_pane(name, height // len(column)) for name in column]
+        for column in (cameras[first::count] for first in range(count))
     ]
-    left = struct.pack(">3i", _LEFT, panes_px, height) + _sequence(_ACROSS, columns)
-    displays = _pane("Displays", height, is_shown=False)  # The Panels menu opens it.
-    right = struct.pack(">3i", _RIGHT, width // 5, height) + _sequence(_DOWN, [displays])
+    # The Panels menu opens it. Beside the plan it would narrow the view, and cut the plan's sides.
+    columns[0].append(_pane("Displays", height // 2, is_shown=False))
+    stacks = [_SEQUENCE + _extent(panes_px // count) + _sequence(_DOWN, panes) for panes in columns]
+    left = struct.pack(">3i", _LEFT, panes_px, height) + _sequence(_ACROSS, stacks)
     middle = struct.pack(">2i", width - panes_px, height)
-    docks = _DOCKS + struct.pack(">i", 2) + left + right + middle + _CORNER_OWNERS
+    docks = _DOCKS + struct.pack(">i", 1) + left + middle + _CORNER_OWNERS
     # One row of one toolbar, shown at its natural size. Left out, it would cover the menus.
     tools = _TOOLBARS + struct.pack(">3i", 1, _TOP, 1) + _text("Tools")
     return _VERSION + docks + tools + struct.pack(">?4i", True, 0, -1, 0, 0)
-
-
-def _column(names: list[str], height: int) -> bytes:
-    return _sequence(_DOWN, [_pane(name, height // len(names)) for name in names])
 
 
 def _sequence(way: int, items: list[bytes]) -> bytes:
