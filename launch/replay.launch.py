@@ -19,6 +19,7 @@ from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 
 from seatrack_ros.nodes.launched_cameras import launched_cameras
+from seatrack_ros.recordings.addresses import SOURCE_VARIABLE
 
 CONFIG = get_package_share_path("seatrack_ros") / "config"
 ARGUMENTS = {
@@ -44,13 +45,15 @@ def nodes(context):
         on["lock_step"] = on["score"] or not viewers
     common = {"package": "seatrack_ros", "output": "screen"}
     bands = [camera.name for camera in launched_cameras(given, CONFIG)]
-    playing = {name: given[name] for name in ("source", "topics", "labels")}
+    playing = {name: given[name] for name in ("topics", "labels")}
     playing |= {
         "bands": ",".join(bands),
         "lock_step": on["lock_step"],
         "evaluators": on["score"] * (2 if given["rig"] else 1),
     }
-    player = Node(executable="player", parameters=[playing], **common)
+    # As a parameter, an address's password would be written to a file in /tmp.
+    hidden = {SOURCE_VARIABLE: given["source"]}
+    player = Node(executable="player", parameters=[playing], additional_env=hidden, **common)
     judged = {band: {} for band in bands} | ({"": {"rig": given["rig"]}} if given["rig"] else {})
     # An evaluator does not know the player's source, so it cannot spare it by itself.
     source = Path(given["source"]).expanduser()

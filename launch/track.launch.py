@@ -19,6 +19,7 @@ from launch_ros.actions import Node
 from seatrack_ros.nodes.dds_profile import profile_environment
 from seatrack_ros.nodes.launched_cameras import launched_cameras
 from seatrack_ros.outputs.rviz_layout import with_cameras
+from seatrack_ros.recordings.addresses import SOURCE_VARIABLE
 
 CONFIG = get_package_share_path("seatrack_ros") / "config"
 ARGUMENTS = {
@@ -74,7 +75,7 @@ def camera_nodes(given, camera):
     values = {"band": camera.band, "method": given["method"], "input.rig": given["rig"]}
     yield our_node(given, "tracker", values, [camera.config], **options)
     if camera.source:  # As a parameter, its password would be written to a file in /tmp.
-        source = {"SEATRACK_SOURCE": camera.source}
+        source = {SOURCE_VARIABLE: camera.source}
         values = {"latency_s": camera.latency_s}
         yield our_node(given, "player", values, additional_env=source, **options)
 
@@ -83,7 +84,9 @@ def lookout_node(given, names):
     files = [Path(given["lookout_config"]).expanduser()] if given["lookout_config"] else []
     if files and not files[0].is_file():
         raise ValueError(f"lookout_config: {files[0]} is not a file")
-    values = {"rig": given["rig"], "cameras": ",".join(names), "record.folder": given["record"]}
+    # With a rig, the page shows its cameras whoever starts them, as fusion watches them all.
+    cameras = "" if given["rig"] else ",".join(names)
+    values = {"rig": given["rig"], "cameras": cameras, "record.folder": given["record"]}
     return our_node(given, "lookout", values, files)
 
 
