@@ -21,6 +21,8 @@ _SCOUTS_SAY_IN_SIDES = 0.1  # on a box that the overview sees well
 _SPEAKS_FOR_SCOUT = 0.5  # of the overview's score: the scout misses many a boat in a harbour
 _PART_SHARE, _LEAST_WHOLE = 0.75, 1.5  # The second is a ratio of areas.
 _TWIN_SPAN, _TWIN_SHARE = 0.6, 0.75  # the IoU of two boxes' columns; how far one is in the other
+_FOOT_BLUR_PX = 1.2
+_FAR_TO_NEAR_PX = 12, 24  # heights; a lower box has no pixel to spare, and no good range anyway
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,8 @@ def merged(
         odds = np.maximum(odds, found.scouts_odds + found.clues @ places)
     scores = expit(odds)
     best = np.argsort(-scores, kind="stable")[:MAX_CANDIDATES]
-    return replace(
-        scouted, boxes=replace(found.boxes, scores=scores)[best], water=survey.surfaces.water
-    )
+    boxes = replace(found.boxes, xywh=_on_the_water(found.boxes.xywh), scores=scores)
+    return replace(scouted, boxes=boxes[best], water=survey.surfaces.water)
 
 
 def evidence(scouted: Boxes, survey: Survey, shape: tuple[int, ...]) -> Evidence:
@@ -71,6 +72,11 @@ def evidence(scouted: Boxes, survey: Survey, shape: tuple[int, ...]) -> Evidence
     scouts_odds = logit(by_scout.clip(1e-6, 1 - 1e-6))
     table = np.column_stack([clues[name] for name in CLUES])
     return Evidence(boxes, speck * scouts_odds, table, scouts_odds)
+
+
+def _on_the_water(xywh: Array) -> Array:
+    """Labels take in the lens's blur, which at a box's foot would shorten its range."""
+    return xywh - np.interp(xywh[:, 3:], _FAR_TO_NEAR_PX, (0, _FOOT_BLUR_PX)) * (0, 0, 0, 1)
 
 
 def _size_px(xywh: Array, looks: Looks) -> Array:
@@ -108,7 +114,7 @@ def _untwinned(xywh: Array, scores: Array) -> Array:
     """Which boxes stay. Of a hull and the same hull with its mast, the likelier does."""
     spans, inside = xywh * (1, 0, 1, 0) + (0, 0, 0, 1), share_inside(xywh, xywh) > _TWIN_SHARE
     twins = (iou(spans, spans) > _TWIN_SPAN) & (inside | inside.T)
-    return ~(twins & (scores > scores[:, None])).any(axis=1)
+    return np.logical_not((twins & (scores > scores[:, None])).any(axis=1))
 
 
 def _partness(xywh: Array, by_overview: Array) -> Array:

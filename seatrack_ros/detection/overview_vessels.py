@@ -13,6 +13,7 @@ _SAME_IOU = 0.5
 _VOTING_IOU = 0.55  # Cells whose boxes agree this well are averaged, which steadies the box.
 _NAMES = np.array([*KINDS, NO_KIND], object)
 _LEAST_KIND_SHARE = 0.4  # of the vote; below it, no kind is named
+_LEAST_PX = 30  # of the frame. Shown larger, a shorter blob still has no shape, and may be a wave.
 
 
 def vessels(glances: Sequence[Glance]) -> Boxes:
@@ -25,7 +26,8 @@ def vessels(glances: Sequence[Glance]) -> Boxes:
     votes = (iou(xywh[best], xywh) > _VOTING_IOU) * scores**2
     kind_votes = votes @ np.vstack([glance.kind_shares for glance in glances])
     shares = kind_votes / votes.sum(axis=1, keepdims=True)
-    kinds = np.where(shares.max(axis=1) < _LEAST_KIND_SHARE, -1, shares.argmax(axis=1))
+    shows = (shares.max(axis=1) >= _LEAST_KIND_SHARE) & (xywh[best, 2:].max(axis=1) >= _LEAST_PX)
+    kinds = np.where(shows, shares.argmax(axis=1), -1)
     return Boxes.of(
         votes @ xywh / votes.sum(axis=1, keepdims=True),
         scores=scores[best],

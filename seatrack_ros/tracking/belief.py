@@ -12,9 +12,10 @@ from seatrack_ros.tracking.track import STEADY_HITS, Track, boxes_of
 
 MAX_TRACKS = 300
 BIRTH_MARGIN = -1.7  # Every track costs a window of the scout in every search.
-_CONFIRMS, _KEEPS = 0.57, 0.35  # apart, so that a track does not flicker
+_CONFIRMS, _KEEPS = 0.45, 0.32  # apart, so that a track does not flicker
 _BEYOND_DOUBT = 0.84  # No whitecap with a score of 0.75 reaches this in its second.
-_SECOND_LOOK_S = 0.29  # Until the overview looks again, its box is one sighting carried along.
+_SECOND_LOOK_S = 0.59  # Until the overview looks again, its box is one sighting carried along.
+_NO_WAVE_S = 0.29
 _HOPELESS = 0.02
 _NEWBORN_WAIT_S = 0.3
 _SECOND_BOAT = 0.93  # A box on a known boat is more often a second box than a second boat.
@@ -39,9 +40,10 @@ class Belief:
 
     def confirms(self, track: Track, others: list[Track]) -> bool:
         """What could be a wave must outlast one, unless it is beyond doubt."""
-        is_no_wave = track.clues.is_tall or track.has_kind or track.is_under_way
-        wait_s = min(_SECOND_LOOK_S if is_no_wave else np.inf, self.settings.confirm_s)
-        waited = track.clues.seen_s >= wait_s
+        wait_s = _SECOND_LOOK_S if track.has_kind else np.inf
+        if track.clues.is_tall or track.is_under_way:
+            wait_s = _NO_WAVE_S
+        waited = track.clues.seen_s >= min(wait_s, self.settings.confirm_s)
         if not self._reaches(track, _CONFIRMS if waited else _BEYOND_DOUBT):
             return False
         return self._reaches(track, _SECOND_BOAT) or not _lies_on_any(track, others)

@@ -32,6 +32,8 @@ def track_samples(settings: Settings, frames: Iterable[LabelledFrame]) -> Sample
     pipeline, rows = Pipeline(settings, tracker=tracker), []
     for stamp_ns, image, targets, ignored in frames:
         pipeline.track(image, stamp_ns)
+        if tracker.interim.since_s:  # A frame that was not searched brings no new clues.
+            continue
         seen = [t for t in tracker.tracks if not t.unseen_s and t.hits >= STEADY_HITS]
         overlaps = iou(boxes := boxes_of(seen), targets).max(axis=1, initial=0)
         is_false = (overlaps < _ON_NOTHING_IOU) & ~on_ignored(boxes, ignored)

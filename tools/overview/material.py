@@ -40,7 +40,7 @@ def canvas_sampler(
     data: Path, work: Path, crops: CropMaterial, left_out: list[str], seed: int
 ) -> CanvasSampler:
     real = dict(
-        zip(USES, kept(work / "training.sets", lambda: _real_sets(data, work)), strict=False)
+        zip(USES, kept(work / "training.sets", lambda: _real_sets(data, work)), strict=True)
     )
     boats = [boat for name, most in _CUT_OUTS.items() for boat in cut_outs(real[name], most)]
     more = [
