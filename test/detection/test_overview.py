@@ -26,7 +26,7 @@ from seatrack_ros.recordings.sources import open_source
 from seatrack_ros.recordings.truth import load_truth
 from seatrack_ros.settings import SHIPPED_MODELS, GuidedSettings, band_settings
 from seatrack_ros.simulation.presets import paper_scene
-from tools.footage import examples_of
+from tools.footage import MODEL_LABELS
 from tools.overview.sets import SCORED, part_of, stills_with_kinds
 
 SHAPE = 256, 320
@@ -153,14 +153,15 @@ def test_real_the_near_boat_before_a_busy_shore_is_tracked(footage):
     assert np.mean(np.array(overlaps) > 0.5) > 0.9
 
 
-def test_real_the_overview_alone_keeps_its_accuracy_on_a_camera_that_it_never_saw(
-    footage, overview
-):
-    frames = []
-    for example in examples_of(footage, "vis/usv_inland03", 30):
-        step = upright_step(example.image, example.grey, band_settings("vis"))
-        frames.append((survey(overview, step, None).vessels, example.targets, example.ignored))
-    assert average_precision(frames) > 0.35
+@pytest.mark.parametrize(("name", "least"), [("harbour_ferries", 0.7), ("fishing_boats", 0.6)])
+def test_real_boats_before_a_shore_are_found_by_a_camera_that_no_model_saw(footage, name, least):
+    recording = open_source(footage / "vis" / name)
+    truth = load_truth(recording, str(MODEL_LABELS / "tracking" / f"{name}.txt"))
+    pipeline, frames = Pipeline(band_settings("vis")), []
+    for frame, image in recording.images(name, truth.targets.__contains__):
+        labels = truth.at(frame.number).xywh, truth.ignored_at(frame.number).xywh
+        frames.append((pipeline.detect(image, 0).tracks, *labels))
+    assert average_precision(frames) > least
 
 
 def test_real_accuracy_on_kept_back_photographs_does_not_drop(footage):
