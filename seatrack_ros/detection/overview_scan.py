@@ -15,7 +15,7 @@ from seatrack_ros.imaging.step import Step
 
 _PERIODS = {Look.COARSE: 1, Look.WATERLINE: 2, Look.FINE: 4}  # in those of the coarse look
 _HURRIED_SHARE = 0.4  # of its period. Glitter is always new, and must not keep it looking.
-_SAME_IOU = 0.4
+_SAME_IOU, _RESIZED_IOU = 0.4, 0.25
 _SURE_SCORE = 0.4  # Losing a box as good as this brings the next look forward.
 
 
@@ -52,7 +52,7 @@ class OverviewScan:
                 surfaces, back=back if surfaces.back is None else surfaces.back @ back
             )
         if taken := looks.take(overview, step, self._due(looks, period_s, step.elapsed_s)):
-            boxes = _renewed(carried.boxes, vessels(list(taken.values())), looks, list(taken))
+            boxes = renewed(carried.boxes, vessels(list(taken.values())), looks, list(taken))
             carried = CarriedBoxes(boxes, step, expected.xywh)
         if looks.finest in taken:
             surfaces = Surfaces.of(taken[looks.finest])
@@ -79,10 +79,11 @@ class OverviewScan:
         return due
 
 
-def _renewed(carried: Boxes, fresh: Boxes, looks: Looks, taken: list[Look]) -> Boxes:
-    """Each box is left to the look that knows it best."""
-    fresh = fresh[np.isin(looks.best_for(fresh.xywh), taken)]
+def renewed(carried: Boxes, fresh: Boxes, looks: Looks, taken: list[Look]) -> Boxes:
+    """Each box is left to the look that knows it best. A new size may pass it on to another."""
     is_old = np.isin(looks.best_for(carried.xywh), taken)
+    takes_over = (iou(fresh.xywh, carried.xywh[is_old]) > _RESIZED_IOU).any(axis=1)
+    fresh = fresh[np.isin(looks.best_for(fresh.xywh), taken) | takes_over]
     is_old |= (iou(carried.xywh, fresh.xywh) > _SAME_IOU).any(axis=1)
     both = Boxes.join([fresh, carried[~is_old]])
     return both[np.argsort(-both.scores, kind="stable")]

@@ -3,6 +3,7 @@
 from seatrack_ros.imaging.patches import Patch, Point
 from seatrack_ros.imaging.pyramid import Pyramid
 from seatrack_ros.imaging.step import Step
+from seatrack_ros.tracking.kalman import Box
 from seatrack_ros.tracking.track import STEADY_HITS, Track
 
 SEARCH_EVERY_S = 0.09  # every second frame at 25 Hz, and every third at 30
@@ -15,13 +16,14 @@ class Interim:
         self.longest_s = longest_s
         self.since_s = 0.0  # the last search, up to this frame
         self._searched: Pyramid | None = None
-        self._boxes: dict[Track, tuple[float, ...]] = {}
+        self._boxes: dict[Track, Box] = {}
         self._patches: dict[Track, Patch] = {}
 
     def start(self, step: Step, tracks: list[Track]) -> None:
         """After a search."""
         self.since_s = 0.0
-        self._boxes = {track: tuple(track.filter.box) for track in tracks if track.shown_now}
+        # A patch cut at the filter's box would only bear out the filter's own lag.
+        self._boxes = {t: t.sighting or t.filter.box for t in tracks if t.shown_now}
         self._patches = {}
         is_settled = len(self._boxes) <= _MOST_FOLLOWED and not any(map(_is_finding_speed, tracks))
         self._searched = step.pyramid if is_settled else None

@@ -25,6 +25,7 @@ from seatrack_ros.tracking.track import STEADY_HITS, Track, boxes_of
 # How far the camera may carry a box in a second, beyond the motion that is known, or with none
 _WANDER_PX, _BLIND_WANDER_PX, _BLIND_WANDER_SHARE = 12, 15, 1 / 40
 _MERGED_DOUBT = 5.0  # for a box that may span two crossing targets
+_SLIGHT_SHARE = 0.25  # of a box's area; a target this small adds little to it
 _PLAIN_MARGIN = 0.5
 _IN_VIEW_SHARE = 0.2
 _RETURN_REACH = 1 / 6  # of the width
@@ -138,7 +139,7 @@ class MultiTargetTracker:
         pairs = dict(pair(self.tracks, found.xywh, signs[:, 0]))
         for track, index in pairs.items():
             unclaimed[index] = False
-            merged = track in crossing and not _has_own_box(track, pairs, found.xywh)
+            merged = track in crossing and _may_span_both(track, pairs, found.xywh)
             surprise = track.correct(boxes[index], _MERGED_DOUBT if merged else 1.0)
             track.clues.note(Sign(*rows[index])._replace(surprise=surprise), elapsed_s)
             track.vote(found.kinds[index], found.kind_scores[index])
@@ -200,11 +201,14 @@ class MultiTargetTracker:
         )
 
 
-def _has_own_box(track: Track, pairs: dict[Track, int], xywh: Array) -> bool:
-    """Whether the track that it is crossing has a box too, and one that is clear of its own."""
-    if track.crossed is None or track.crossed not in pairs:
+def _may_span_both(track: Track, pairs: dict[Track, int], xywh: Array) -> bool:
+    """Not if the other track is far smaller, was born on this one, or has a box clear of it."""
+    if (other := track.crossed) is None:
+        return True
+    own_area, others_area = areas(boxes_of([track, other]))
+    if others_area < _SLIGHT_SHARE * own_area or not (track.was_apart and other.was_apart):
         return False
-    return not intersections(xywh[[pairs[track]]], xywh[[pairs[track.crossed]]]).item()
+    return other not in pairs or intersections(*xywh[[[pairs[track]], [pairs[other]]]]).item() > 0
 
 
 def _as_boxes(tracks: list[Track]) -> Boxes:

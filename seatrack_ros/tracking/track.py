@@ -36,8 +36,10 @@ class Track:
     unbelieved_s: float = 0.0  # since it was last seen and believed
     measured: bool = True  # in this frame, by the detector or by `bridge`
     last_box: Box | None = None  # where the last frame measured it
+    sighting: Box | None = None  # the detector's box in the last search, if it gave one
     bridge: Follower | None = None
     crossed: "Track | None" = None  # the track that it last overlapped
+    was_apart: bool = False  # from every other confirmed track, at some time
     words: float = 0.0  # the log odds that its visual words add
     looks: list[Keypoints] = field(default_factory=list)  # newest last
     shown: Keypoints | None = None  # its last look, relative to its centre
@@ -83,12 +85,14 @@ class Track:
         self.unseen_s += max(elapsed_s, 1e-6)
         self.unbelieved_s += max(elapsed_s, 1e-6)
         self.measured = False
+        self.sighting = None
 
     def correct(self, box: Box, doubt: float) -> float:
         """Take the detector's box. Returns how far off it was, in the sigmas of a measurement."""
         surprise = self.filter.surprise(box) if self.hits > 1 else 0.0
         self.filter.correct(box, doubt, self.unseen_s if self.hits == 1 else None)
         self.hits += 1
+        self.sighting = box
         self.unseen_s = 0.0
         self.measured = True
         self.bridge = None

@@ -4,8 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from seatrack_ros.core.boxes import Boxes
 from seatrack_ros.core.horizon import Horizon
 from seatrack_ros.detection.overview import Glance
+from seatrack_ros.detection.overview_scan import renewed
+from seatrack_ros.detection.survey import Look, Looks
 from seatrack_ros.detection.waterline import Waterline
 
 
@@ -39,3 +42,11 @@ def test_what_the_strip_cuts_off_is_no_boat():
     image = np.zeros((512, 640), np.uint8)
     image[100:260, 300:340] = 255
     assert not len(Waterline(Horizon(250, 250), 640).glance(BrightThing(), image).xywh)
+
+
+def test_a_vessel_is_not_lost_as_its_size_passes_it_from_one_look_to_another():
+    looks = Looks((720, 1280), None)
+    near, far = (Boxes.of([500, 300, width, 80]) for width in (160, 140))
+    assert looks.best_for(Boxes.join([near, far]).xywh).tolist() == [Look.COARSE, Look.FINE]
+    assert renewed(near, far, looks, [Look.COARSE]).xywh.tolist() == far.xywh.tolist()
+    assert not len(renewed(Boxes.of(), far, looks, [Look.COARSE]))

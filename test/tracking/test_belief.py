@@ -118,3 +118,12 @@ def test_a_doubtful_second_box_on_a_boat_is_no_second_track_until_it_comes_clear
         boxes = Boxes.of([BOAT, mast], scores=[0.97, 0.7], kinds="sail")
         counts.append(len(stream.see(sea8(seed=k), boxes[: 1 + (k > 5)]).tracks))
     assert (counts[80], counts[-1]) == (1, 2)
+
+
+def test_a_ship_goes_on_growing_while_a_dinghy_passes_before_it():
+    stream = Stream(outside=True)
+    for k in range(60):
+        ship = [100 - k / 2, 110, 80 + k, 40 + k / 2]
+        result = stream.given([ship, [min(40 + 3 * k, 130), 140, 16, 8]])
+    assert len(result.tracks) == 2
+    assert best_overlap(result.tracks, ship) > 0.9
