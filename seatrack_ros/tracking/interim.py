@@ -46,7 +46,7 @@ class Interim:
                 return False
             found[track] = centre
         for track, centre in found.items():
-            track.filter.correct_centre(*centre)
+            track.filter.correct_centre(*centre, track.doubt)
         return True
 
 

@@ -115,6 +115,6 @@ class BoxFilter:
         # Boats cross sideways, and must go on rising and falling with the camera.
         self.y.correct(box[1], box[3], 1.0, size_gain, swerve_s)
 
-    def correct_centre(self, x: float, y: float) -> None:
-        for axis, centre in ((self.x, x), (self.y, y)):
-            axis.correct(centre - axis.size / 2, axis.size, 1.0, 0.0, _SWERVE_S)
+    def correct_centre(self, x: float, y: float, doubt: float) -> None:
+        for axis, centre, own_doubt in ((self.x, x, doubt), (self.y, y, 1.0)):
+            axis.correct(centre - axis.size / 2, axis.size, own_doubt, 0.0, _SWERVE_S)

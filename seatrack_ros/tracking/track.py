@@ -37,6 +37,7 @@ class Track:
     measured: bool = True  # in this frame, by the detector or by `bridge`
     last_box: Box | None = None  # where the last frame measured it
     sighting: Box | None = None  # the detector's box in the last search, if it gave one
+    doubt: float = 1.0  # by how much that box's error was widened
     bridge: Follower | None = None
     crossed: "Track | None" = None  # the track that it last overlapped
     was_apart: bool = False  # from every other confirmed track, at some time
@@ -93,6 +94,7 @@ class Track:
         self.filter.correct(box, doubt, self.unseen_s if self.hits == 1 else None)
         self.hits += 1
         self.sighting = box
+        self.doubt = doubt
         self.unseen_s = 0.0
         self.measured = True
         self.bridge = None
