@@ -3,11 +3,20 @@ from glob import glob
 from setuptools import find_packages, setup
 
 NAME = "seatrack_ros"
-NODES = ["tracker", "player", "evaluator", "fusion", "camera_list", "pointing", "lookout", "simulator"]
+NODES = [
+    "tracker",
+    "player",
+    "evaluator",
+    "fusion",
+    "camera_list",
+    "pointing",
+    "lookout",
+    "simulator",
+]
 
 setup(
     name=NAME,
-    version="0.3.0",
+    version="0.4.0",
     description="Finds and tracks boats, ships and buoys in thermal and visible video.",
     license="Apache-2.0",
     python_requires=">=3.10",

@@ -8,7 +8,7 @@ from seatrack_ros.detection.guided import OVERVIEW_FILE, SCOUT_FILE
 from seatrack_ros.detection.runtime import CPU
 from seatrack_ros.detection.scout import Scout
 from seatrack_ros.detection.scout_input import HEAT
-from seatrack_ros.detection.stored_networks import integer_copy, quickest
+from seatrack_ros.detection.stored_networks import COPY_KEY, integer_copy, quickest
 from seatrack_ros.settings import SHIPPED_MODELS
 
 
@@ -27,3 +27,11 @@ def test_the_scouts_8_bit_copy_agrees_with_it_on_this_processor():
     on_targets = exact[HEAT] > 0
     assert on_targets.any()
     assert np.abs(exact - quick)[:5, on_targets].mean() < 0.15
+
+
+def test_a_copy_from_before_they_named_their_source_still_runs(tmp_path):
+    file = shutil.copytree(SHIPPED_MODELS, tmp_path / "model") / OVERVIEW_FILE
+    copy = integer_copy(file)
+    copy.write_bytes(copy.read_bytes().replace(COPY_KEY.encode(), b"x" * len(COPY_KEY)))
+    file.unlink()
+    assert quickest(file, CPU) == copy
