@@ -12,10 +12,10 @@ from seatrack_ros.tracking.track import STEADY_HITS, Track, boxes_of
 
 MAX_TRACKS = 300
 BIRTH_MARGIN = -1.7  # Every track costs a window of the scout in every search.
-_CONFIRMS, _KEEPS = 0.45, 0.32  # apart, so that a track does not flicker
+_CONFIRMS, _KEEPS = 0.52, 0.32  # apart, so that a track does not flicker
 _BEYOND_DOUBT = 0.84  # No whitecap with a score of 0.75 reaches this in its second.
 _SECOND_LOOK_S = 0.59  # Until the overview looks again, its box is one sighting carried along.
-_NO_WAVE_S = 0.29
+_UNDER_WAY_S = 0.29  # A fast boat may not stay in view for longer.
 _HOPELESS = 0.02
 _NEWBORN_WAIT_S = 0.3
 _SECOND_BOAT = 0.93  # A box on a known boat is more often a second box than a second boat.
@@ -40,9 +40,8 @@ class Belief:
 
     def confirms(self, track: Track, others: list[Track]) -> bool:
         """What could be a wave must outlast one, unless it is beyond doubt."""
-        wait_s = _SECOND_LOOK_S if track.has_kind else np.inf
-        if track.clues.is_tall or track.is_under_way:
-            wait_s = _NO_WAVE_S
+        wait_s = _SECOND_LOOK_S if track.clues.is_tall or track.has_kind else np.inf
+        wait_s = _UNDER_WAY_S if track.is_under_way else wait_s
         waited = track.clues.seen_s >= min(wait_s, self.settings.confirm_s)
         if not self._reaches(track, _CONFIRMS if waited else _BEYOND_DOUBT):
             return False
