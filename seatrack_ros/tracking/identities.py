@@ -100,8 +100,8 @@ def note_crossings(tracks: list[Track]) -> set[Track]:
     boxes = padded(boxes, 1 + boxes[:, 2:] * (_MERGE_SHARE, 0))
     shared = intersections(boxes, boxes)
     np.fill_diagonal(shared, 0)
-    for track, overlaps in zip(tracks, shared.any(axis=1).tolist(), strict=True):
-        track.was_apart |= not overlaps
+    for index in np.flatnonzero(~shared.any(axis=1)):
+        tracks[index].was_apart = True
     overlapping = np.flatnonzero(shared.any(axis=1))
     for index in overlapping:
         tracks[index].crossed = tracks[shared[index].argmax()]

@@ -39,9 +39,7 @@ _FIXED_CAMERA_SET = "vis/split_harbour"  # Its pictures all match each other, by
 def canvas_sampler(
     data: Path, work: Path, crops: CropMaterial, left_out: list[str], seed: int
 ) -> CanvasSampler:
-    real = dict(
-        zip(USES, kept(work / "training.sets", lambda: _real_sets(data, work)), strict=True)
-    )
+    real = dict(zip(USES, kept(work / "real.sets", lambda: _real_sets(data, work)), strict=True))
     boats = [boat for name, most in _CUT_OUTS.items() for boat in cut_outs(real[name], most)]
     more = [
         PictureSet([picture_of(example) for example in crops.pool(name).examples], weight)
