@@ -208,7 +208,9 @@ def _may_span_both(track: Track, pairs: dict[Track, int], xywh: Array) -> bool:
     own_area, others_area = areas(boxes_of([track, other]))
     if others_area < _SLIGHT_SHARE * own_area or not (track.was_apart and other.was_apart):
         return False
-    return other not in pairs or intersections(*xywh[[[pairs[track]], [pairs[other]]]]).item() > 0
+    if other not in pairs:
+        return True
+    return intersections(xywh[[pairs[track]]], xywh[[pairs[other]]]).item() > 0
 
 
 def _as_boxes(tracks: list[Track]) -> Boxes:
