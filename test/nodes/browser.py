@@ -43,20 +43,21 @@ def text_of(browser, selector):
 
 
 def press(browser, words):
-    script = """return [...document.querySelectorAll("button:enabled")]
-        .find((found) => found.textContent === arguments[0] && found.checkVisibility())
-        ?.getBoundingClientRect()"""
-    box = WebDriverWait(browser, 60, 0.1).until(lambda _: browser.execute_script(script, words))
-    _click(browser, box, 0.5, 0.5)
+    """Once nothing covers it, and in one step, as a late answer may move it."""
+    script = """const button = [...document.querySelectorAll("button:enabled")]
+        .find((found) => found.textContent === arguments[0] && found.checkVisibility());
+        if (!button) return false;
+        const { x, y, width, height } = button.getBoundingClientRect();
+        if (document.elementFromPoint(x + width / 2, y + height / 2) !== button) return false;
+        button.click();
+        return true;"""
+    WebDriverWait(browser, 60, 0.1).until(lambda _: browser.execute_script(script, words))
 
 
 def tap(browser, selector, x, y):
     """At these shares of the element's width and height."""
     script = "return document.querySelector(arguments[0]).getBoundingClientRect()"
-    _click(browser, browser.execute_script(script, selector), x, y)
-
-
-def _click(browser, box, x, y):
+    box = browser.execute_script(script, selector)
     place = {"x": box["x"] + x * box["width"], "y": box["y"] + y * box["height"]}
     for kind in ("mousePressed", "mouseReleased"):
         event = {"type": kind, "button": "left", "clickCount": 1, **place}
