@@ -28,6 +28,7 @@ def display():
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         pytest.skip("needs `sudo apt-get install xvfb xdotool`")
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp"]
+    command.append("-noreset")  # A reset, as its last client leaves, would refuse the next one.
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         yield {**os.environ, "DISPLAY": f":{server.stdout.readline().strip()}"}
         server.terminate()
