@@ -7,8 +7,7 @@ unexport PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH ROS_DISTRO LD_LIBRARY_PA
 # The tests start hundreds of processes, and each would compile its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-# The node tests mostly wait, so two run at once, each in its own DDS domain. The other lanes run
-# beside them, and give way to them.
+# The node tests mostly wait, so the other lanes run beside them, and give way to them.
 LANES := test-nodes test-core test-humble lint
 YIELDING := nice -n 10
 # Spare threads would spin on the other lanes' cores.
@@ -29,7 +28,7 @@ test:
 	@$(MAKE) --no-print-directory --keep-going --jobs $(if $(filter output-sync,$(.FEATURES)),--output-sync) $(LANES)
 
 test-nodes: .venv/.test test-system
-	$(ONE_THREAD) $(BIN)/python $(PYTEST) -n 2 --dist loadfile test/nodes $(if $(HAS_ROS_WHEELS),,|| test $$? = 5)
+	$(ONE_THREAD) $(BIN)/python $(PYTEST) test/nodes $(if $(HAS_ROS_WHEELS),,|| test $$? = 5)
 
 test-core: .venv/.test test-system
 	$(ONE_THREAD) $(YIELDING) $(BIN)/python $(PYTEST) --ignore test/nodes

@@ -13,6 +13,7 @@ from sensor_msgs.msg import Image
 
 from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.errors import BadFrame
+from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.evaluation.scoring import frame_period_s
 from seatrack_ros.imaging.decoding import decode_message
 from seatrack_ros.outputs.sheet import HEIGHT_PX, WIDTH_PX
@@ -34,6 +35,8 @@ class VideoRecorder:
         self._latest: dict[str, Array] = {}
         self._held: list[tuple[int, dict[str, Array]]] = []
         self._write: Callable[[Array], None] | None = None
+        self._period_s = 0.0
+        self._written_ns = 0
         for topic in topics:
             node.create_subscription(Image, topic, partial(self._on_picture, topic), _FRAMES_QUEUED)
 
@@ -54,14 +57,22 @@ class VideoRecorder:
                 self._flush()
 
     def _flush(self) -> None:
-        for _, pictures in self._held:
+        for stamp, pictures in self._held:
             if not self._write:
-                fps = 1 / frame_period_s([stamp for stamp, _ in self._held])
-                self._write = self._files.enter_context(video_writer(self._path, fps))
-            self._write(
-                _laid_out([pictures.get(t, self._latest.get(t, _NO_PICTURE)) for t in self._topics])
-            )
+                self._period_s = frame_period_s([each for each, _ in self._held])
+                writer = video_writer(self._path, 1 / self._period_s)
+                self._write = self._files.enter_context(writer)
+            panes = [pictures.get(t, self._latest.get(t, _NO_PICTURE)) for t in self._topics]
+            frame = _laid_out(panes)
+            for _ in range(self._frames_up_to(stamp)):
+                self._write(frame)
         self._held.clear()
+
+    def _frames_up_to(self, stamp: int) -> int:
+        """A busy tracker draws only its newest picture, and the video must still keep time."""
+        periods = round((stamp - (self._written_ns or stamp)) / NANOSECONDS / self._period_s)
+        self._written_ns = stamp
+        return periods if 1 < periods <= _FRAMES_QUEUED else 1
 
 
 def _laid_out(panes: list[Array]) -> Array:
