@@ -41,6 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"seatrack: {message}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
+        sys.unraisablehook = lambda _: None  # What it cut off half built complains as it is freed.
         print("seatrack: stopped", file=sys.stderr)
         return 130
     return 0
