@@ -113,12 +113,8 @@ def test_a_night_watch(probe, start, browser, tmp_path, monkeypatch):
         probe.until(lambda: alarms and acknowledged(alarms[-1]) == {"guard"})
 
         shows("#head", "disabled")
-        # A starved tracker may start the boat anew, which then needs a new report and a new tap.
-        shows(
-            "#rows .chosen",
-            NAME,
-            each=lambda: (radio.sendto(report, ais), choose("Follow"), probe.pause(2)),
-        )
+        choose("Follow")
+        shows("#rows .chosen", NAME)
         for command in ({"do": "enable"}, {"do": "follow", "contact": "1"}, {"do": "pick"}, {}):
             assert "not valid" in ask(url, command)["reply"]["text"]
         names = ["target", "enabled"]
