@@ -7,16 +7,14 @@ unexport PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH ROS_DISTRO LD_LIBRARY_PA
 # The tests start hundreds of processes, and each would compile its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-# The node tests mostly wait, so the other lanes run beside them, and give way to them.
-LANES := test-nodes test-core test-humble lint
-YIELDING := nice -n 10
+LANES := test-core test-humble lint
 # Spare threads would spin on the other lanes' cores.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1
 PYTEST := -m pytest -q -rs --durations=5
 # Most of torch and its like is never imported, and compiling it takes longer than unpacking it.
 INSTALL_FOR_TESTS := install -q --no-compile
 
-.PHONY: setup demo test $(LANES) system test-system
+.PHONY: setup demo test $(LANES) test-nodes system test-system
 
 setup: .venv/.setup
 
@@ -24,23 +22,25 @@ demo: setup
 	$(if $(HAS_ROS_WHEELS),,$(error The ROS wheels are for x86-64 Linux. Elsewhere, install ROS and use colcon))
 	$(BIN)/python -m tools.demo
 
+# Nodes keep real time, so their tests have the machine to themselves.
 test:
 	@$(MAKE) --no-print-directory --keep-going --jobs $(if $(filter output-sync,$(.FEATURES)),--output-sync) $(LANES)
+	@$(MAKE) --no-print-directory test-nodes
 
 test-nodes: .venv/.test test-system
 	$(ONE_THREAD) $(BIN)/python $(PYTEST) test/nodes $(if $(HAS_ROS_WHEELS),,|| test $$? = 5)
 
 test-core: .venv/.test test-system
-	$(ONE_THREAD) $(YIELDING) $(BIN)/python $(PYTEST) --ignore test/nodes
+	$(ONE_THREAD) $(BIN)/python $(PYTEST) --ignore test/nodes
 
 # The core on the oldest libraries that we support.
 test-humble: $(if $(PYTHON310),.venv-humble/.setup test-system)
-	$(if $(PYTHON310),$(ONE_THREAD) $(YIELDING) .venv-humble/bin/python $(PYTEST) --ignore test/nodes,@echo "skipped the Humble stack: it needs python3.10")
+	$(if $(PYTHON310),$(ONE_THREAD) .venv-humble/bin/python $(PYTEST) --ignore test/nodes,@echo "skipped the Humble stack: it needs python3.10")
 
 lint: .venv/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(YIELDING) $(BIN)/mypy
+	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 
 system:

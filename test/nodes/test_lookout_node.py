@@ -77,9 +77,10 @@ def test_a_night_watch(probe, start, browser, tmp_path, monkeypatch):
     def shows(selector, words, each=lambda: probe.pause(0.1)):
         probe.until(lambda: words in text_of(browser, selector), each=each)
 
-    def choose(action):
+    def choose(action, label):
+        """Until fusion's list has come, a tap offers the camera's own track."""
         probe.until(
-            lambda: action in text_of(browser, "#sheet"),
+            lambda: label in text_of(browser, "#sheet-text"),
             each=lambda: (tap(browser, "#cameras canvas", *ON_THE_BOAT), probe.pause(0.3)),
         )
         press(browser, action)
@@ -92,7 +93,7 @@ def test_a_night_watch(probe, start, browser, tmp_path, monkeypatch):
     with filming(probe) as (camera, stop_filming), socket.socket(type=socket.SOCK_DGRAM) as radio:
         shows("#rows", "ir ")
         shows("#plan", "No rig")
-        choose("Not a target")
+        choose("Not a target", "ir ")
         shows("#contacts", "Nothing seen by ir")
         press(browser, "Undo")
         shows("#rows", "ir ")
@@ -113,7 +114,7 @@ def test_a_night_watch(probe, start, browser, tmp_path, monkeypatch):
         probe.until(lambda: alarms and acknowledged(alarms[-1]) == {"guard"})
 
         shows("#head", "disabled")
-        choose("Follow")
+        choose("Follow", "000T")
         shows("#rows .chosen", NAME)
         for command in ({"do": "enable"}, {"do": "follow", "contact": "1"}, {"do": "pick"}, {}):
             assert "not valid" in ask(url, command)["reply"]["text"]

@@ -1,5 +1,6 @@
 import itertools
 import signal
+import time
 from types import SimpleNamespace
 
 import cv2
@@ -72,8 +73,9 @@ def test_the_newest_frame_wins_and_drops_are_counted(probe, start):
     camera.answers.clear()
     for count in range(40):
         frame[:, 0] = count  # A frame that repeats would be skipped as frozen.
+        camera.stamp_ns += 250_000_000  # Each gets all the overview's looks.
         camera.send(frame)
-        probe.pause(0.005)
+        time.sleep(0.005)
     camera.show(frame)
     assert len(camera.answers) < 25
     probe.until(lambda: int(probe.diagnosis("/ir/tracker").get("dropped", 0)) > 10)
