@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
 
@@ -18,7 +19,9 @@ from seatrack_ros.core.boxes import Array
 from seatrack_ros.imaging.tone import ToneMapper
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.settings import band_settings
+from seatrack_ros.simulation.hulls import build_hull
 from seatrack_ros.simulation.presets import paper_scene, sea_scene
+from seatrack_ros.simulation.scene import Scene
 
 SIZES = {
     "320×256": ("ir", 320, 256),
@@ -29,20 +32,46 @@ SIZES = {
 CASES = [(size, 10, "calm") for size in SIZES] + [
     (size, targets, sea)
     for size in ("640×512", "1080p")
-    for targets, sea in ((1, "calm"), (100, "calm"), (10, "clutter"))
+    for targets, sea in ((1, "calm"), (100, "calm"), (100, "calm, all apart"), (10, "clutter"))
 ]
 REAL_CLIPS = "ir/mardct_ir3", "vis/usv_marine16"
 _REAL_FRAMES, _TURNS = 150, 5
 
 
 def clip(size: str, targets: int, sea: str, frames: int) -> list[Array]:
-    """Eight rendered frames, played to and fro, as rendering is far slower than tracking."""
+    """Eight rendered frames, played to and fro, as rendering is far slower than tracking.
+
+    A shorter loop would be taken for a frozen camera, which costs next to nothing.
+    """
     band, *sides = SIZES[size]
-    light, roughness = ("day", 0.2) if sea == "calm" else ("glare", 0.9)
+    light, roughness = ("day", 0.2) if sea.startswith("calm") else ("glare", 0.9)
     scene = sea_scene(300, targets, light, roughness, ir_size=tuple(sides), vis_size=tuple(sides))
-    rendered = [scene.shoot(band, index).image for index in range(8 if size != "4K" else 3)]
+    if sea.endswith("apart"):
+        scene = _in_ranks(scene, band)
+    rendered = [scene.shoot(band, index).image for index in range(8)]
     loop = rendered + rendered[-2:0:-1]
     return [loop[index % len(loop)] for index in range(frames)]
+
+
+def _in_ranks(scene: Scene, band: str) -> Scene:
+    """Ten abreast, under the horizon. Left to themselves, most of a crowd hide each other."""
+    lens, vessels = scene.lenses[band], []
+    for index, vessel in enumerate(scene.vessels):
+        rank, file = divmod(index, 10)
+        range_m = scene.motion.height_m * lens.focal / (lens.height * (0.06 + 0.043 * rank))
+        width_m = range_m * lens.width / lens.focal
+        vessels.append(
+            replace(
+                vessel,
+                hull=build_hull(np.random.default_rng(index), "trawler"),
+                length_m=0.04 * width_m,
+                start=(range_m, (file - 4.5) * 0.08 * width_m),
+                heading=np.pi / 2,
+                speed=0.02 * width_m,
+                wake=0,
+            )
+        )
+    return replace(scene, vessels=vessels)
 
 
 def tracking_ms(pipeline: Pipeline, images: list[Array]) -> float:
