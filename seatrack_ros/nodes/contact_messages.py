@@ -186,12 +186,13 @@ def _detection(
     width, height = (contact.size * distance).tolist()
     full = np.zeros((6, 6))
     full[:3, :3] = covariance
+    where = messages.uncertain_pose(pose, full.ravel())
     guesses = [(TARGET_CLASS, contact.confidence)]
     if contact.kind != NO_KIND:
         guesses.append((contact.kind, contact.kind_score))
     return Detection3D(
         header=header,
-        results=[messages.hypothesis(name, score, pose, full.ravel()) for name, score in guesses],
+        results=[messages.hypothesis(name, score, where) for name, score in guesses],
         bbox=BoundingBox3D(center=pose, size=Vector3(x=width, y=width, z=height)),
         id=str(contact.identity),
     )

@@ -13,16 +13,21 @@ class NewestWins:
         self.handled = self.dropped = 0
         self._waiting: tuple[Callable[[], None], float] | None = None
         self._open = True
+        self._is_busy = False
         self._change = threading.Condition()
         self._recent: deque[tuple[float, float]] = deque(maxlen=300)  # when it ended, and its delay
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 
-    def offer(self, job: Callable[[], None]) -> None:
+    def offer(self, job: Callable[[], None], head_start_s: float = 0.0) -> None:
+        """If the worker is free, wait up to that long, so that the two do not fight for the GIL."""
         with self._change:
             self.dropped += self._waiting is not None
             self._waiting = job, time.monotonic()
-            self._change.notify()
+            self._change.notify_all()
+            if head_start_s and not self._is_busy:
+                handled = self.handled
+                self._change.wait_for(lambda: self.handled > handled, head_start_s)
 
     def figures(self, span_s: float = 3.0) -> dict[str, float | None]:
         """The rate, and the delay from a job's offer to its end, over the last seconds."""
@@ -41,7 +46,7 @@ class NewestWins:
     def close(self) -> None:
         with self._change:
             self._open = False
-            self._change.notify()
+            self._change.notify_all()
         self._thread.join()
 
     def _work(self) -> None:
@@ -51,7 +56,10 @@ class NewestWins:
                 if not (self._open and self._waiting):
                     return
                 (job, offered), self._waiting = self._waiting, None
+                self._is_busy = True
             job()
             with self._change:
                 self.handled += 1
+                self._is_busy = False
+                self._change.notify_all()
                 self._recent.append((time.monotonic(), time.monotonic() - offered))

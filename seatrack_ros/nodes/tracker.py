@@ -36,6 +36,8 @@ from seatrack_ros.recordings.messages import read_detections, stamp_ns, stamp_s
 from seatrack_ros.result import Result
 from seatrack_ros.settings import Settings, band_settings
 
+_HEAD_START_S = 0.008  # A frame between searches is done by then.
+
 
 class TrackerNode(BaseNode[Settings]):
     def __init__(self) -> None:
@@ -89,7 +91,8 @@ class TrackerNode(BaseNode[Settings]):
         arrival_ns = self.get_clock().now().nanoseconds
 
         def offer(unpack: Unpack) -> None:
-            self._worker.offer(partial(self._guarded, lambda: self._handle(unpack(), arrival_ns)))
+            job = partial(self._guarded, lambda: self._handle(unpack(), arrival_ns))
+            self._worker.offer(job, _HEAD_START_S)
 
         def offer_with_boxes(outside: TopicDetector) -> None:
             message = unpack()

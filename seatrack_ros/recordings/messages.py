@@ -239,8 +239,9 @@ class Messages:
         return self.new("geometry_msgs/Vector3", x=x, y=y, z=z)
 
     def detections(self, header: Any, targets: Boxes, ignored: Boxes | None = None) -> Any:
+        nowhere = self.uncertain_pose(self.pose(), np.zeros(36))  # Shared, as it is slow to build.
         detections = [
-            self._detection(header, boxes, index, verdict)
+            self._detection(header, boxes, index, verdict, nowhere)
             for boxes, verdict in ((targets, TARGET_CLASS), (ignored or Boxes.of(), IGNORE_CLASS))
             for index in range(len(boxes))
         ]
@@ -253,14 +254,17 @@ class Messages:
             orientation=self.new("geometry_msgs/Quaternion", x=0.0, y=0.0, z=0.0, w=1.0),
         )
 
-    def hypothesis(self, name: str, score: float, pose: Any, covariance: Array) -> Any:
+    def uncertain_pose(self, pose: Any, covariance: Array) -> Any:
+        return self.new("geometry_msgs/PoseWithCovariance", pose=pose, covariance=covariance)
+
+    def hypothesis(self, name: str, score: float, uncertain_pose: Any) -> Any:
         return self.new(
             "vision_msgs/ObjectHypothesisWithPose",
             hypothesis=self.new("vision_msgs/ObjectHypothesis", class_id=name, score=score),
-            pose=self.new("geometry_msgs/PoseWithCovariance", pose=pose, covariance=covariance),
+            pose=uncertain_pose,
         )
 
-    def _detection(self, header: Any, boxes: Boxes, index: int, verdict: str) -> Any:
+    def _detection(self, header: Any, boxes: Boxes, index: int, verdict: str, pose: Any) -> Any:
         box = boxes.xywh[index]
         identity = int(boxes.ids[index])
         guesses = [(verdict, boxes.scores[index])]
@@ -271,10 +275,7 @@ class Messages:
         return self.new(
             "vision_msgs/Detection2D",
             header=header,
-            results=[
-                self.hypothesis(name, float(score), self.pose(), np.zeros(36))
-                for name, score in guesses
-            ],
+            results=[self.hypothesis(name, float(score), pose) for name, score in guesses],
             bbox=self.new(
                 "vision_msgs/BoundingBox2D",
                 center=self.new("vision_msgs/Pose2D", position=position, theta=0.0),

@@ -237,6 +237,7 @@ def test_a_head_is_never_flung_and_reaches_its_target_or_says_why_not(probe, sta
     joints = probe.create_publisher(JointState, "/joint_states", 10)
     bearings = probe.create_publisher(Detection3DArray, "/bearings", 10)
     commands = probe.listen(JointState, "/cmd")
+    nowhere = messages.uncertain_pose(messages.pose(), np.zeros(36))
     head = {"pan": 149.0, "target": 150.0, "answers": True}
 
     def pans():
@@ -249,9 +250,7 @@ def test_a_head_is_never_flung_and_reaches_its_target_or_says_why_not(probe, sta
             joints.publish(
                 JointState(header=now(probe), name=["ptu_pan", "ptu_tilt"], position=position)
             )
-        target = Detection3D(
-            id="1", results=[messages.hypothesis("target", 0.9, messages.pose(), np.zeros(36))]
-        )
+        target = Detection3D(id="1", results=[messages.hypothesis("target", 0.9, nowhere)])
         angle = np.radians(head["target"])
         target.bbox.center = messages.pose(float(np.cos(angle)), float(np.sin(angle)), 0.0)
         bearings.publish(Detection3DArray(header=now(probe), detections=[target]))
