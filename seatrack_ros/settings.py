@@ -51,14 +51,16 @@ class GuidedSettings:
     threads: int = setting(1, "Threads that run each network.", (1, 64))
     overview_hz: float = setting(
         4.0,
-        "When tracking, how often the overview looks. 0 leaves it out, of stills too.",
+        "When tracking, how often the overview looks at near vessels; half as often while there "
+        "are none. 0 leaves it out, of stills too.",
         (0.0, 1000.0),
     )
     min_score: float = setting(0.5, "Score from which one frame's box counts.", (0.0, 1.0))
     scan_in_turn: bool = setting(
         True,
         "When tracking, search at known targets about ten times a second, and follow them by "
-        "their pictures in between; search for new ones every 0.25 s. Off: all, in every frame.",
+        "their pictures in between; search for new ones every 0.25 s, or 0.5 s in the near water "
+        "of a frame over a megapixel. Off: all, in every frame.",
     )
     sift_windows: int = setting(
         4, "Most tracks that get SIFT in a frame. 0 turns the words off, in stills too.", (0, 500)

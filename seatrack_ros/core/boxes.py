@@ -109,8 +109,10 @@ def contains(xywh: Array, points: Array) -> Array:
 
 
 def intersections(a: Array, b: Array) -> Array:
-    a, b = a.T[:, :, None], b.T[:, None]  # NumPy is slow along an axis of two.
-    sides = np.maximum(np.minimum(a[:2] + a[2:], b[:2] + b[2:]) - np.maximum(a[:2], b[:2]), 0)
+    a, b = a.T.astype(float, order="C")[:, :, None], b.T.astype(float, order="C")[:, None]
+    sides = np.minimum(a[:2] + a[2:], b[:2] + b[2:])  # NumPy is slow along an axis of two.
+    sides -= np.maximum(a[:2], b[:2])
+    np.maximum(sides, 0.0, out=sides)
     return sides[0] * sides[1]
 
 

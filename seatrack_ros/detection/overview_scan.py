@@ -1,5 +1,6 @@
 """When the overview takes which look: often for near ships, now and then for far ones."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,8 @@ from seatrack_ros.detection.survey import Look, Looks, Surfaces, Survey, survey
 from seatrack_ros.imaging.step import Step
 
 _PERIODS = {Look.COARSE: 1, Look.WATERLINE: 2, Look.FINE: 4}  # in those of the coarse look
+_IDLE = 2  # times as long, for a look at the whole frame that has no vessel to keep
+_KEPT_SCORE = 0.25
 _HURRIED_SHARE = 0.4  # of its period. Glitter is always new, and must not keep it looking.
 _SAME_IOU, _RESIZED_IOU = 0.4, 0.25
 _SURE_SCORE = 0.4  # Losing a box as good as this brings the next look forward.
@@ -51,7 +54,8 @@ class OverviewScan:
             surfaces = replace(
                 surfaces, back=back if surfaces.back is None else surfaces.back @ back
             )
-        if taken := looks.take(overview, step, self._due(looks, period_s, step.elapsed_s)):
+        due = self._due(looks, carried.boxes, period_s, step.elapsed_s)
+        if taken := looks.take(overview, step, due):
             boxes = renewed(carried.boxes, vessels(list(taken.values())), looks, list(taken))
             carried = CarriedBoxes(boxes, step, expected.xywh)
         if looks.finest in taken:
@@ -67,15 +71,19 @@ class OverviewScan:
             unknown = np.vstack([lost.xywh[lost.scores > _SURE_SCORE], expected.newcomers[~known]])
             self._hurried.update(map(Look, looks.best_for(unknown)))
 
-    def _due(self, looks: Looks, period_s: float, elapsed_s: float) -> set[Look]:
-        due = set()
+    def _due(self, looks: Looks, known: Boxes, period_s: float, elapsed_s: float) -> list[Look]:
+        """The longest overdue first, and no more than keeps up, so that no frame takes long."""
+        busy = {Look.WATERLINE, *looks.best_for(known.xywh[known.scores > _KEPT_SCORE]).tolist()}
+        late = {}
         for look in Look:
             self._since_s[look] += elapsed_s
-            wait_s = period_s * _PERIODS[look] * (_HURRIED_SHARE if look in self._hurried else 1)
-            if look in looks.all and self._since_s[look] + elapsed_s / 2 > wait_s:
-                due.add(look)
-                self._since_s[look] = 0.0
-        self._hurried -= due
+            share = _HURRIED_SHARE if look in self._hurried else 1 if look in busy else _IDLE
+            late[look] = (self._since_s[look] + elapsed_s / 2) / (period_s * _PERIODS[look] * share)
+        most = math.ceil(elapsed_s * sum(1 / (period_s * n) for n in _PERIODS.values()))
+        due = sorted((look for look in looks.all if late[look] > 1), key=late.__getitem__)
+        due = due[::-1][:most]
+        self._since_s |= dict.fromkeys(due, 0.0)
+        self._hurried.difference_update(due)
         return due
 
 

@@ -15,7 +15,8 @@ from seatrack_ros.detection.search import MARGIN, Rows, Search, is_long_hull, wi
 ROUND_S = 0.25
 _MOST_PAN = 0.025  # of the width, between surveys
 _PIECE_ROWS = 160  # A thinner one would be mostly margin.
-_SLOW_FRAME_S = 0.13  # After a longer step, no later frame would share the round.
+_ROUND_PIXELS = 1_000_000  # A larger frame's near water takes two rounds.
+_SLOW_SHARE = 0.7  # of the time for all the water; after such a step, no later frame would help
 _SMALL_PX = 120  # The scout sees a target whole at full size up to this, with room to grow.
 _INSIDE_PX, _AROUND_PX = 4, 8  # how far inside a strip a target must be, and one reaches past it
 _LEAP_PX = 24  # up or down; across, a new target may be anywhere in its rows
@@ -32,6 +33,7 @@ class Scan:
         self.water = WaterMap()
         self._since_s = math.inf
         self._panned = 0.0
+        self._rounds = 0
         self._waiting: list[tuple[float, Rows]] = []  # with the time in the round when each is due
 
     def hurry(self, share: float) -> None:
@@ -44,7 +46,8 @@ class Scan:
         """Search this frame's share, and say whether that included a survey."""
         targets, sure = expected.xywh, expected.sure
         self._since_s += elapsed_s
-        whole = self._since_s == math.inf or elapsed_s > _SLOW_FRAME_S
+        turns = 1 + (math.prod(search.shape) > _ROUND_PIXELS)
+        whole = self._since_s == math.inf or elapsed_s > _SLOW_SHARE * turns * ROUND_S
         due = self._since_s + elapsed_s / 2 > ROUND_S
         surveys = due or self._panned > _MOST_PAN
         if surveys:
@@ -58,7 +61,8 @@ class Scan:
             rows = search.shape[0]
             rest = [(self.water.first_row(), done[0]), (done[1] // STRIDE * STRIDE, rows)]
             overdue = [(0.0, strip) for _, strip in self._waiting]
-            self._waiting = overdue + _spread(rest)
+            self._waiting = overdue + _spread(rest, self._rounds % turns, turns)
+            self._rounds += 1
             self._since_s = 0.0
         for strip in self._due(elapsed_s):
             search.rows([strip])
@@ -81,13 +85,14 @@ class Scan:
         return _joined(due)
 
 
-def _spread(strips: list[Rows]) -> list[tuple[float, Rows]]:
-    """The strips in pieces, each with its time in the round."""
+def _spread(strips: list[Rows], turn: int, turns: int) -> list[tuple[float, Rows]]:
+    """This round's share of the strips, in pieces, each with its time in the round."""
     pieces = [
         (row, min(row + _PIECE_ROWS, end))
         for top, end in strips
         for row in range(top, end, _PIECE_ROWS)
     ]
+    pieces = pieces[len(pieces) * turn // turns : len(pieces) * (turn + 1) // turns]
     return [(ROUND_S * k / (len(pieces) + 1), piece) for k, piece in enumerate(pieces, 1)]
 
 

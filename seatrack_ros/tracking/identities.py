@@ -11,6 +11,8 @@ from seatrack_ros.tracking.track import MATCH_RATIO, SIZE_SLACK_PX, STEADY_HITS,
 
 _ALIKE = 0.25  # the share of keypoints that must match
 _LOOK_EVERY_S = 1.0  # sooner for a track that has just come out of a crossing
+_KNOWN_LOOKS, _REFRESH_S = 2, 3.0  # Looks that only keep an id last longer,
+_WORTH_KNOWING = 0.15  # and need a track with this probability.
 _WORDS_GAIN = 0.5  # One look is noisy.
 _MERGE_SHARE = 0.12  # of its width, each side: boxes merge before hulls touch
 _MOST_RESIZE = 0.8  # log ratio of sizes before and after a loss
@@ -34,9 +36,7 @@ class Reidentifier:
         for track in tracks:
             track.since_look_s += elapsed_s
         seen = [t for t in tracks if not t.unseen_s and (t.hits >= STEADY_HITS or t.confirmed)]
-        due = [
-            t for t in seen if t.since_look_s >= _LOOK_EVERY_S or (t.crossed and t not in crossing)
-        ]
+        due = [t for t in seen if self._is_due(t) or (t.crossed and t not in crossing)]
         due.sort(key=lambda t: (t in crossing, not t.crossed, -t.since_look_s, -t.probability))
         due = due[: self.looks_a_frame]
         self._judge(grey, due)
@@ -66,6 +66,13 @@ class Reidentifier:
             if support > best_support:
                 best, best_support = old, support
         return best
+
+    def _is_due(self, track: Track) -> bool:
+        if self._words.have_a_say:
+            return track.since_look_s >= _LOOK_EVERY_S
+        wait_s = _LOOK_EVERY_S if len(track.looks) < _KNOWN_LOOKS else _REFRESH_S
+        is_likely = track.confirmed or track.probability > _WORTH_KNOWING
+        return is_likely and track.since_look_s >= wait_s
 
     def _judge(self, grey: Array, tracks: list[Track]) -> None:
         if not (tracks and self._words.have_a_say):

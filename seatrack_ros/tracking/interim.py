@@ -1,13 +1,15 @@
 """Following the shown tracks by their own pictures, in the frames between two searches."""
 
+import math
+
 from seatrack_ros.imaging.patches import Patch, Point
 from seatrack_ros.imaging.pyramid import Pyramid
 from seatrack_ros.imaging.step import Step
 from seatrack_ros.tracking.kalman import Box
 from seatrack_ros.tracking.track import STEADY_HITS, Track
 
-SEARCH_EVERY_S = 0.09  # every second frame at 25 Hz, and every third at 30
-_MOST_FOLLOWED = 40  # A search of their rows costs less than following more.
+SEARCH_EVERY_S = 0.11  # every second frame at 15 Hz, and every third at 25 or 30
+_MOST_MATCHED = 16  # tracks a frame. A crowd takes turns, and the rest keep their courses.
 
 
 class Interim:
@@ -17,6 +19,7 @@ class Interim:
         self.since_s = 0.0  # the last search, up to this frame
         self._searched: Pyramid | None = None
         self._boxes: dict[Track, Box] = {}
+        self._turn = 0
         self._patches: dict[Track, Patch] = {}
 
     def start(self, step: Step, tracks: list[Track]) -> None:
@@ -25,20 +28,21 @@ class Interim:
         # A patch cut at the filter's box would only bear out the filter's own lag.
         self._boxes = {t: t.sighting or t.filter.box for t in tracks if t.shown_now}
         self._patches = {}
-        is_settled = len(self._boxes) <= _MOST_FOLLOWED and not any(map(_is_finding_speed, tracks))
-        self._searched = step.pyramid if is_settled else None
+        self._searched = None if any(map(_is_finding_speed, tracks)) else step.pyramid
 
     def end(self) -> None:
         """The next frame is searched."""
         self._searched = None
 
     def follows(self, step: Step) -> bool:
-        """Measure every shown track in this frame, unless a search is due or one is not there."""
+        """Measure the shown tracks in this frame, unless a search is due or one is not there."""
         self.since_s += step.elapsed_s
         if self._searched is None or self.since_s + step.elapsed_s / 2 >= self.longest_s:
             return False
         found: dict[Track, Point] = {}
-        for track, box in self._boxes.items():
+        self._turn += 1
+        turns = max(math.ceil(len(self._boxes) / _MOST_MATCHED), 1)
+        for track, box in list(self._boxes.items())[self._turn % turns :: turns]:
             if track not in self._patches:
                 self._patches[track] = Patch(self._searched, box)
             patch, expected = self._patches[track], (track.filter.x.centre, track.filter.y.centre)

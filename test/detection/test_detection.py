@@ -70,10 +70,11 @@ def test_a_wrong_horizon_costs_nothing_on_water():
     assert WaterMap(wrong, Level(-cells)).aground(BOAT[None], (256, 320)) > 0.99
 
 
+@pytest.mark.parametrize(("columns", "longest_s"), [(160, 0.35), (1000, 0.75)])
 @settings(max_examples=15)
 @given(st.lists(st.sampled_from([0.0, 0.01, 0.033, 0.07, 0.125, 0.3]), min_size=1, max_size=5))
-def test_at_any_pace_no_water_waits_long_to_be_searched(steps_s):
-    scout, picture = GuidedDetector(GuidedSettings()).scout, sea8(shape=(1080, 160))
+def test_at_any_pace_no_water_waits_long_to_be_searched(columns, longest_s, steps_s):
+    scout, picture = GuidedDetector(GuidedSettings()).scout, sea8(shape=(1080, columns))
     scan, waited_s = Scan(), np.zeros(1080)
 
     class Noted(Search):
@@ -85,7 +86,7 @@ def test_at_any_pace_no_water_waits_long_to_be_searched(steps_s):
     for step_s in (steps_s * 30)[:30]:
         waited_s += step_s
         scan.look(Noted(scout, Pyramid(picture), None), step_s, None, Expected())
-        assert waited_s[80:].max() < 0.35
+        assert waited_s[80:].max() < longest_s
 
 
 @settings(max_examples=40)

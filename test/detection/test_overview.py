@@ -113,6 +113,17 @@ def test_in_a_stream_it_looks_at_its_own_rate_and_answers_for_every_frame(overvi
     assert len(looks) == 10
 
 
+def test_an_empty_sea_gets_fewer_looks_and_no_frame_gets_two(overview, monkeypatch):
+    looks, glance, scan = [], overview.glance, OverviewScan()
+    monkeypatch.setattr(overview, "glance", lambda *given: looks.append(frame) or glance(*given))
+    for frame in range(103):
+        step = step_of(sea8(shape=(512, 640), seed=frame))
+        scan.look(overview, step, 0.2, Expected(), Horizon(100, 100, 1.0))
+    later = looks[3:]
+    assert len(set(later)) == len(later)
+    assert len(later) == pytest.approx(10 + 10 + 2, abs=2)  # coarse, waterline and fine, in 4 s
+
+
 @settings(max_examples=25)
 @given(
     st.integers(1, 900),

@@ -5,6 +5,7 @@ from pictures import BOAT, best_overlap, sea8
 from seatrack_ros.detection.scan import Scan
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.settings import band_settings
+from seatrack_ros.tracking import interim
 
 
 @pytest.fixture
@@ -38,7 +39,17 @@ def test_a_boat_that_goes_is_missed_in_that_very_frame(last):
     assert results[-1].predictions.ids.tolist() == [1]
 
 
-@pytest.mark.parametrize(("rate_hz", "in_turn"), [(15, True), (30, False)])
+@pytest.mark.parametrize(("rate_hz", "in_turn"), [(12, True), (30, False)])
 def test_every_frame_is_searched_at_a_low_rate_or_when_asked(searches, rate_hz, in_turn):
     played([[BOAT]] * 12, rate_hz, **{"guided.scan_in_turn": in_turn})
     assert len(searches) == 12
+
+
+def test_a_crowd_takes_turns_and_no_box_falls_behind(searches, monkeypatch):
+    monkeypatch.setattr(interim, "_MOST_MATCHED", 2)
+    boats = np.array([[x, y, 36, 13] for x in (30, 130, 230) for y in (130, 200)], float)
+    frames = [boats + (k / 2, 0, 0, 0) for k in range(45)]
+    results = played(frames)
+    assert len(searches) < 25
+    for result, frame in zip(results[15:], frames[15:], strict=True):
+        assert min(best_overlap(result.tracks, boat) for boat in frame) > 0.6
