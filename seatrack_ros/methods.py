@@ -62,7 +62,7 @@ class GuidedMethod(Method):
         self._own_detector = GuidedDetector(settings.guided)
         self.overview = self._own_detector.overview
         self._words = load_words(settings.guided)
-        self._is_alone = detector is None and not settings.own.model
+        self._is_alone = detector is None
         self._own_tracker = new_tracker(settings, ids, self._words, self._is_alone)
         self._own_settings = settings.own
         super().__init__(
@@ -92,7 +92,7 @@ class GuidedMethod(Method):
 def new_tracker(
     settings: Settings, ids: Iterator[int], words: Words, alone: bool = True
 ) -> MultiTargetTracker:
-    """`alone`: only our detector feeds it. Another one's boxes count in every frame."""
+    """`alone`: no other program feeds it, whose boxes would count in every frame."""
     own = model_folder(settings.guided) / MODEL_FILE
     model = TrackModel.load(own if own.exists() else SHIPPED_MODELS / MODEL_FILE)
     lessons = Path(settings.guided.lessons).expanduser() if settings.guided.lessons else None
@@ -108,7 +108,9 @@ def new_tracker(
 
 
 def _search_every_s(settings: Settings, alone: bool) -> float:
-    return SEARCH_EVERY_S if alone and settings.guided.scan_in_turn else 0.0
+    outruns_searches = settings.own.model and settings.own.rate_hz > 1 / SEARCH_EVERY_S
+    in_turn = alone and settings.guided.scan_in_turn and not outruns_searches
+    return SEARCH_EVERY_S if in_turn else 0.0
 
 
 def _chosen_detector(settings: Settings, ours: Detector, given: Detector | None) -> Detector:

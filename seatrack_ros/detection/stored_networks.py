@@ -36,9 +36,11 @@ def checksum(path: Path) -> str:
 
 def quickest(path: Path, provider: str) -> Path:
     """Its 8-bit copy, which suits only a CPU, unless that is a copy of another network."""
+    if provider != CPU:
+        return path
     try:
         copy = integer_copy(path).read_bytes()
         is_current = COPY_KEY.encode() not in copy or checksum(path).encode() in copy
     except OSError:
         return path
-    return integer_copy(path) if is_current and provider == CPU else path
+    return integer_copy(path) if is_current else path

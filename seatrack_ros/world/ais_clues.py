@@ -42,7 +42,11 @@ def clue_odds(found: Estimates, sweeps: Sweeps, vessels: Vessels, own: OwnShip) 
 
 
 def normal(off: Array, error: Array | float) -> Array:
-    return np.exp(-((off / error) ** 2) / 2) / (error * math.sqrt(2 * math.pi))
+    return _bell(off / error) / (error * math.sqrt(2 * math.pi))
+
+
+def _bell(sigmas: Array) -> Array:
+    return np.exp(-(sigmas**2) / 2)
 
 
 def _range_clue(found: Estimates, vessels: Vessels) -> Array:
@@ -51,7 +55,7 @@ def _range_clue(found: Estimates, vessels: Vessels) -> Array:
     further = np.where(found.at_most[:, None], np.maximum(further, 0), further)
     told = np.hypot(vessels.error_m / range_m, _RANGE_ERROR)
     error = np.hypot((found.range_error_m / found.range_m)[:, None], told)
-    fit = np.hypot(error, _ANY_RANGE) / error * np.exp(-((further / error) ** 2) / 2)
+    fit = np.hypot(error, _ANY_RANGE) / error * _bell(further / error)
     return np.nan_to_num(MISLED**2 + fit, nan=1)
 
 
@@ -64,7 +68,7 @@ def _size_clue(found: Estimates, vessels: Vessels) -> Array:
     # A speck's box is mostly blur, and says only that its vessel is not huge.
     most_m = most_m + 2 * found.bearing_error[:, None] * range_m
     misfit = np.log(span_m / np.clip(span_m, least_m, most_m))
-    return MISLED + np.exp(-((misfit / _SIZE_ERROR) ** 2) / 2)
+    return MISLED + _bell(misfit / _SIZE_ERROR)
 
 
 def _turning_clue(found: Estimates, sweeps: Sweeps, vessels: Vessels, own: OwnShip) -> Array:
