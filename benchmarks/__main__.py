@@ -16,6 +16,7 @@ NAMES = [
     "following",
     "tracking",
     "words",
+    "fine_tuning",
     "synthetic",
     "rig",
     "encounters",
@@ -23,6 +24,7 @@ NAMES = [
     "crowd",
     "speed",
     "live",
+    "features",
     "memory",
 ]
 

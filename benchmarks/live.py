@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import count, cycle, islice
 from pathlib import Path
@@ -47,6 +47,7 @@ class Case:
     rate_hz: int = 30
     debug: bool = False
     page: bool = False
+    values: dict[str, Any] = field(default_factory=dict)  # the trackers' parameters
 
 
 _BOTH = {"ir": "640×512", "vis": "1080p"}
@@ -153,7 +154,10 @@ def stream(case: Case, rig: Path) -> Iterator[list]:
             stack.callback((node := NodeProcess(*arguments)).stop)
             return node
 
-        trackers = {n: start("tracker", n, {"band": SIZES[s][0]}) for n, s in case.sizes.items()}
+        trackers = {
+            name: start("tracker", name, {"band": SIZES[size][0], **case.values})
+            for name, size in case.sizes.items()
+        }
         start("fusion", "", {"rig": rig})
         viewer = None
         if case.page:

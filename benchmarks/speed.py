@@ -16,6 +16,7 @@ from benchmarks.context import Context, milliseconds, table
 from benchmarks.peers import Yolox, yolox
 from seatrack_ros.bof.sift import sift_detector
 from seatrack_ros.core.boxes import Array
+from seatrack_ros.core.stream_time import NANOSECONDS
 from seatrack_ros.imaging.tone import ToneMapper
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.settings import band_settings
@@ -38,16 +39,19 @@ REAL_CLIPS = "ir/mardct_ir3", "vis/usv_marine16"
 _REAL_FRAMES, _TURNS = 150, 5
 
 
+def scene_of(size: str, targets: int, sea: str) -> Scene:
+    band, *sides = SIZES[size]
+    light, roughness = ("day", 0.2) if sea.startswith("calm") else ("glare", 0.9)
+    scene = sea_scene(300, targets, light, roughness, ir_size=tuple(sides), vis_size=tuple(sides))
+    return _in_ranks(scene, band) if sea.endswith("apart") else scene
+
+
 def clip(size: str, targets: int, sea: str, frames: int) -> list[Array]:
     """Eight rendered frames, played to and fro, as rendering is far slower than tracking.
 
     A shorter loop would be taken for a frozen camera, which costs next to nothing.
     """
-    band, *sides = SIZES[size]
-    light, roughness = ("day", 0.2) if sea.startswith("calm") else ("glare", 0.9)
-    scene = sea_scene(300, targets, light, roughness, ir_size=tuple(sides), vis_size=tuple(sides))
-    if sea.endswith("apart"):
-        scene = _in_ranks(scene, band)
+    band, scene = SIZES[size][0], scene_of(size, targets, sea)
     rendered = [scene.shoot(band, index).image for index in range(8)]
     loop = rendered + rendered[-2:0:-1]
     return [loop[index % len(loop)] for index in range(frames)]
@@ -74,8 +78,12 @@ def _in_ranks(scene: Scene, band: str) -> Scene:
     return replace(scene, vessels=vessels)
 
 
+def _stamp_ns(index: int) -> int:
+    return NANOSECONDS + index * NANOSECONDS // 30
+
+
 def tracking_ms(pipeline: Pipeline, images: list[Array]) -> float:
-    stamps = count(10**9, 33_333_333)
+    stamps = map(_stamp_ns, count())
     return float(
         np.mean(
             milliseconds(lambda image: pipeline.track(image, next(stamps)), images)[
@@ -85,7 +93,7 @@ def tracking_ms(pipeline: Pipeline, images: list[Array]) -> float:
     )
 
 
-def command_ms(band: str, images: list[Array]) -> tuple[float, float]:
+def command_ms(band: str, images: list[Array], *options: str) -> tuple[float, float]:
     """The time a frame and the start-up in seconds, from runs on all of the frames and on one."""
     with tempfile.TemporaryDirectory() as folder:
         for index, image in enumerate(images):
@@ -105,6 +113,7 @@ def command_ms(band: str, images: list[Array]) -> tuple[float, float]:
                 "30",
                 "--out",
                 f"{folder}/out",
+                *options,
             ]
             subprocess.run(command, check=True, capture_output=True)
             seconds.append(time.perf_counter() - start)
@@ -114,7 +123,8 @@ def command_ms(band: str, images: list[Array]) -> tuple[float, float]:
 def rows(peer: Yolox | None) -> Iterator[list]:
     for size, targets, sea in CASES:
         band, images = SIZES[size][0], clip(size, targets, sea, 150 if size != "4K" else 60)
-        track = tracking_ms(Pipeline(band_settings(band)), images)
+        track = tracking_ms(pipeline := Pipeline(band_settings(band)), images)
+        tracked = len(pipeline.track(images[-2], _stamp_ns(len(images))).tracks)
         detect = np.median(milliseconds(Pipeline(band_settings(band)).detect, images[:21]))
         shown = [image if image.ndim == 3 else ToneMapper().grey(image) for image in images[:15]]
         one_pass, tiled = (
@@ -134,6 +144,7 @@ def rows(peer: Yolox | None) -> Iterator[list]:
             size,
             targets,
             sea,
+            tracked,
             track,
             command,
             detect,
@@ -189,6 +200,7 @@ def run(context: Context) -> None:
         "Size",
         "Targets",
         "Sea",
+        "Tracked",
         "Track",
         "Track by command",
         "Detect",
