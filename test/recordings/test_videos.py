@@ -73,8 +73,10 @@ def test_reordered_frames_in_an_avi_and_a_bare_stream_keep_time(tmp_path, caplog
 def test_a_video_that_was_cut_off_says_so(tmp_path, caplog, suffix):
     frames = [av.VideoFrame.from_ndarray(frame, "gray") for frame in boat_frames(20)]
     path = write(tmp_path / f"a{suffix}", frames, "mjpeg", "yuvj420p")
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    assert 7 <= len(list(open_source(path).images(""))) <= 10
+    with av.open(path) as video:  # Frames' sizes depend on how many cores the encoder had.
+        tenth = list(video.demux())[9]
+    path.write_bytes(path.read_bytes()[: tenth.pos + tenth.size // 2])
+    assert 9 <= len(list(open_source(path).images(""))) <= 10
     assert "of its 0.8 s" in caplog.text
 
 
