@@ -45,10 +45,11 @@ class Interim:
         for track, box in list(self._boxes.items())[self._turn % turns :: turns]:
             if track not in self._patches:
                 self._patches[track] = Patch(self._searched, box)
-            patch, expected = self._patches[track], (track.filter.x.centre, track.filter.y.centre)
+            patch, x, y = self._patches[track], track.filter.x, track.filter.y
+            expected = x.centre, y.centre - (lead := y.lead(box[3]))
             if patch.is_blank or not (centre := patch.near(step.pyramid, expected)):
                 return False
-            found[track] = centre
+            found[track] = centre[0], centre[1] + lead
         for track, centre in found.items():
             track.filter.correct_centre(*centre, track.doubt)
         return True

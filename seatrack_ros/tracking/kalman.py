@@ -20,12 +20,16 @@ _SWERVE_SIGMAS = 3  # An error past this is taken as a change of speed,
 _SWERVE_S = 0.2  # this long ago.
 _SHORTEST_SWERVE_S = 0.01  # A late frame takes no time at all.
 _SIZE_GAIN = 0.4  # Boxes' sizes flicker more than their centres.
+# Heights. A speck's box flickers about its centre. A taller one stands on its foot, while a mast
+# or what lies behind it comes and goes at the top.
+_SPECK_PX, _STANDING_PX = 12, 24
 
 
 class Axis:
     """The two axes are independent. Plain floats are several times faster than arrays of two."""
 
-    def __init__(self, low: float, size: float) -> None:
+    def __init__(self, low: float, size: float, is_upright: bool = False) -> None:
+        self._is_upright = is_upright
         self.size = size
         self.centre = low + size / 2
         self.velocity = 0.0
@@ -51,13 +55,18 @@ class Axis:
         self._covariance += spread + drive * elapsed_s / 2
         self._velocity_variance += drive
 
+    def lead(self, size: float) -> float:
+        """How far the centre lies beyond that of a box of this size on the same target."""
+        stands = min(max((self.size - _SPECK_PX) / (_STANDING_PX - _SPECK_PX), 0.0), 1.0)
+        return self._is_upright * stands * (size - self.size) / 2
+
     def miss(self, low: float, size: float) -> float:
         return ((low + size / 2 - self.centre) ** 2 + (size - self.size) ** 2 / 4) / self.noise
 
     def correct(
         self, low: float, size: float, doubt: float, size_gain: float, swerve_s: float
     ) -> None:
-        error = low + size / 2 - self.centre
+        error = low + size / 2 + self.lead(size) - self.centre
         noise = self.noise * doubt**2
         if error**2 > _SWERVE_SIGMAS**2 * (self.variance + noise):
             self.variance += error**2 / 2
@@ -70,12 +79,14 @@ class Axis:
         self._velocity_variance -= velocity_gain * self._covariance
         self.variance *= 1 - gain
         self._covariance *= 1 - gain
-        self.size *= (size / self.size) ** size_gain
+        size = self.size * (size / self.size) ** size_gain
+        self.centre -= self.lead(size)
+        self.size = size
 
 
 class BoxFilter:
     def __init__(self, box: Box) -> None:
-        self.x, self.y = Axis(box[0], box[2]), Axis(box[1], box[3])
+        self.x, self.y = Axis(box[0], box[2]), Axis(box[1], box[3], is_upright=True)
         self._updates = 1
 
     @property

@@ -26,6 +26,7 @@ from seatrack_ros.tracking.track import STEADY_HITS, Track, boxes_of
 _WANDER_PX, _BLIND_WANDER_PX, _BLIND_WANDER_SHARE = 12, 15, 1 / 40
 _MERGED_DOUBT = 5.0  # for a box that may span two crossing targets
 _SLIGHT_SHARE = 0.25  # of a box's area; a target this small adds little to it
+_OUTGROWN = 1.25  # times the width of both; a box this wide shows a boat that has grown
 _PLAIN_MARGIN = 0.5
 _IN_VIEW_SHARE = 0.2
 _RETURN_REACH = 1 / 6  # of the width
@@ -205,8 +206,11 @@ def _may_span_both(track: Track, pairs: dict[Track, int], xywh: Array) -> bool:
     """Not if the other track is far smaller, was born on this one, or has a box clear of it."""
     if (other := track.crossed) is None:
         return True
-    own_area, others_area = areas(boxes_of([track, other]))
+    both = boxes_of([track, other])
+    own_area, others_area = areas(both)
     if others_area < _SLIGHT_SHARE * own_area or not (track.was_apart and other.was_apart):
+        return False
+    if xywh[pairs[track], 2] > _OUTGROWN * np.ptp([both[:, 0], both[:, 0] + both[:, 2]]):
         return False
     if other not in pairs:
         return True

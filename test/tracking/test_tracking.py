@@ -50,6 +50,22 @@ def test_a_target_that_darts_off_keeps_its_id():
     assert id_on(result, box) == 1
 
 
+def test_the_foot_stays_on_the_water_when_a_mast_comes_and_goes():
+    stream, hull, with_mast = Stream(outside=True), [100, 140, 90, 50], [100, 100, 90, 90]
+    results = [stream.given([with_mast if k // 10 % 2 else hull]) for k in range(60)]
+    feet = [result.tracks.xywh[0, 1::2].sum() for result in results[9:]]
+    assert feet == pytest.approx([190] * len(feet), abs=1)
+
+
+def test_a_boat_that_nears_grows_while_it_hides_another():
+    stream, sail = Stream(outside=True), [170, 60, 30, 90]
+    for k in range(40):
+        stream.given([sail, [60 + 2 * k, 130, 50, 24]])
+    for k in range(20):
+        result = stream.given([near := [140 - 3 * k, 130, 50 + 6 * k, 24 + k]])
+    assert (id_on(result, near), best_overlap(result.tracks, near) > 0.7) == (2, True)
+
+
 def test_weak_boxes_keep_a_track_but_start_none():
     stream, other = Stream(outside=True), BOAT + (0, 60, 0, 0)
     first = [stream.given([BOAT]) for _ in range(12)][-1]
