@@ -30,7 +30,7 @@ setup(
     ],
     install_requires=[
         "aiohttp>=3.8",
-        "av>=17.1",
+        "av>=17.1,<19",  # 19 refuses `metadata_errors`, which 17, the last for Python 3.10, needs
         "jinja2",
         "lz4",
         "matplotlib",

@@ -100,6 +100,14 @@ def test_a_second_video_stream_is_named_and_can_be_chosen(tmp_path, caplog):
     assert "video streams 0, 1" in caplog.text
 
 
+def test_a_tag_that_is_not_utf8_does_not_matter(tmp_path):
+    path = write(tmp_path / "a.avi", marked_frames(3), "mpeg4", "yuv420p")
+    stored = path.read_bytes()
+    assert b"Lavf" in stored  # in the tag that names the software
+    path.write_bytes(stored.replace(b"Lavf", "Båtø".encode("latin-1")))
+    assert [mark_of(image) for _, image in open_source(path).images("")] == [0, 1, 2]
+
+
 def test_a_text_file_is_no_video(seatrack, tmp_path):
     (notes := tmp_path / "notes.txt").write_text("a boat\n" * 2000)
     seatrack("detect", notes, "--band", "ir", "--out", tmp_path / "out.txt", fails="not a video")
