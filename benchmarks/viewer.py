@@ -31,11 +31,13 @@ class Viewer:
             aiohttp.ClientSession() as session,
             session.ws_connect(f"{address}/live") as link,
         ):
-            for channel in ("state", "plan", *(f"picture/{name}" for name in cameras)):
-                await link.send_json({"want": channel})
+            channels = "state", "plan", *(f"picture/{name}" for name in cameras)
+            await link.send_json({"want": "state"})
             async for message in link:
+                # Like the page it asks again, or a camera that starts late would never be drawn.
                 is_picture = message.type == aiohttp.WSMsgType.BINARY
-                await link.send_json({"want": self._show(message.data) if is_picture else "state"})
+                for channel in [self._show(message.data)] if is_picture else channels:
+                    await link.send_json({"want": channel})
 
     def _show(self, message: bytes) -> str:
         """Decode a picture, and name its channel."""
