@@ -78,6 +78,8 @@ def measure(rig: Path, apart_deg: float) -> list:
 
 
 def run(_: Context) -> None:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})  # The node inherits it.
     keep_ros_on_this_host()
     rclpy.init()
     header = ["Cameras", "Messages", "Lost", "Share of a core", "`contacts` a second"]
@@ -86,3 +88,4 @@ def run(_: Context) -> None:
         rows = ([name, *measure(Path(scratch, "rig.yaml"), ways[name])] for name in ways)
         table("Four cameras of 120 targets at 25 Hz", header, rows)
     rclpy.shutdown()
+    os.sched_setaffinity(0, cores)
