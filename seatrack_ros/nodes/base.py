@@ -1,6 +1,7 @@
 """What every node shares: settings as ROS parameters, messages, and a clean start and end."""
 
 import array
+import gc
 import importlib
 import re
 import signal
@@ -140,6 +141,7 @@ class BaseNode(Node, Generic[S]):
 
 def run_node(build: Callable[[], BaseNode[Any]]) -> int:
     reuse_freed_memory()
+    gc.freeze()  # Or each full collection walks all that was imported, and stalls a node for 50 ms.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
     try:
