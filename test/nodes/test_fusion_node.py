@@ -155,7 +155,12 @@ def test_bearings_and_ranges_from_cameras_as_integrators_bring_them(probe, start
     contacts.clear()
     probe.until(lambda: details and contacts)
 
-    got = {values_of(status)["cameras"]: values_of(status) for status in details[-1].status}
+    def newest():
+        return {values_of(status)["cameras"]: values_of(status) for status in details[-1].status}
+
+    # On a busy machine its first boxes may come before its zoom, and the filter must then settle.
+    probe.until(lambda: abs(float(newest()["measured"]["range_m"]) - wanted["measured"][1]) < 0.3)
+    got = newest()
     for camera, (bearing_deg, range_m) in wanted.items():
         assert float(got[camera]["bearing_deg"]) == pytest.approx(bearing_deg, abs=0.01), camera
         if range_m:

@@ -111,16 +111,14 @@ def test_a_looping_replay_outlives_killed_nodes_and_reuses_no_id(probe, start, b
         assert float(next(s for s in sentences if s.sentence_type == "TTM").distance) > 0
     assert np.diff([tick.clock.sec for tick in clock]).min() < 0
     assert "no detections from vis" in probe.until(lambda: probe.diagnosis("/fusion")["message"])
-    values = {
-        pair.key: pair.value
-        for message in details
-        for status in message.status
-        for pair in status.values
-    }
-    assert (values["bearing_reference"], abs(float(values["bearing_deg"]) - 90) < 15) == (
-        "true",
-        True,
-    )
+
+    def newest():
+        pairs = (pair for m in details for status in m.status for pair in status.values)
+        return {pair.key: pair.value for pair in pairs}
+
+    # A loop or a restart leaves a moment with no heading.
+    probe.until(lambda: newest().get("bearing_reference") == "true")
+    assert abs(float(newest()["bearing_deg"]) - 90) < 15
 
     rviz = yaml.safe_load((CONFIG / "seatrack.rviz").read_text())["Visualization Manager"]
     clear, *shapes = next(
