@@ -70,9 +70,14 @@ def write_bag(scene: Scene, frames: int, path: Path) -> None:
         return stamp, list(scene_messages(scene, index, stamp, messages))
 
     # Version 8 in SQLite is what both Humble and Jazzy play with no plug-in.
-    with _failing_in_one_line(path), staged(path) as scratch, Writer(scratch, version=8) as writer:
+    with (
+        _failing_in_one_line(path),
+        staged(path) as scratch,
+        Writer(scratch, version=8) as writer,
+        _rendered(film, frames) as moments,
+    ):
         (scratch / "rig.yaml").write_text(yaml.safe_dump(rig_of(scene), sort_keys=False))
-        for stamp, filmed in _rendered(film, frames):
+        for stamp, filmed in moments:
             for topic, message in filmed:
                 kind = message.__msgtype__
                 if topic not in connections:
@@ -150,8 +155,8 @@ def write_folders(scene: Scene, frames: int, path: Path) -> None:
             with (
                 (folder / "gt.txt").open("w") as truth,
                 (folder / "horizon.txt").open("w") as horizons,
+                _rendered(partial(_shot_as_png, scene, band), frames) as shots,
             ):
-                shots = _rendered(partial(_shot_as_png, scene, band), frames)
                 for index, (shot, data) in enumerate(shots):
                     (folder / "img" / f"{index + 1:06d}.png").write_bytes(data)
                     truth.write(mot_rows(index + 1, _with_ignored(shot)))
@@ -177,11 +182,17 @@ def _failing_in_one_line(path: Path) -> Iterator[None]:
         ) from error
 
 
-def _rendered(render: Callable[[int], T], frames: int) -> Iterator[T]:
+@contextmanager
+def _rendered(render: Callable[[int], T], frames: int) -> Iterator[Iterator[T]]:
     """Each frame in its turn, while the next few are rendered side by side."""
-    with ThreadPoolExecutor(_THREADS) as pool:
+
+    def in_turn() -> Iterator[T]:
         ahead = deque(pool.submit(render, index) for index in range(min(_THREADS, frames)))
         for index in trange(frames, desc="rendering", leave=False, unit="frame", disable=None):
             if index + _THREADS < frames:
                 ahead.append(pool.submit(render, index + _THREADS))
             yield ahead.popleft().result()
+
+    # Inside a generator, the pool could be collected by its own thread, and wait for itself.
+    with ThreadPoolExecutor(_THREADS) as pool:
+        yield in_turn()

@@ -1,17 +1,23 @@
 """No command's output costs an input or a label file."""
 
+import errno
 import json
 import os
 import shutil
 import subprocess
 import sys
+import threading
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 from pictures import BOAT, sea8
 
+from seatrack_ros.core.errors import InputError
 from seatrack_ros.settings import SHIPPED_MODELS
+from seatrack_ros.simulation.presets import sea_scene
+from seatrack_ros.simulation.synth import write_folders
 
 ROWS = "1,1,140,130,44,16,1,1,1\n"
 
@@ -125,3 +131,16 @@ def test_a_full_disk_in_synth_is_one_line_and_leaves_nothing(tmp_path, form):
     assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
     assert f"cannot write {tmp_path / 'x'}" in done.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_a_failed_synth_has_stopped_its_threads(tmp_path, monkeypatch):
+    def full_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", full_disk)
+    scene = sea_scene(0, ir_size=(64, 64), vis_size=(64, 64))
+    before = set(threading.enumerate())
+    with pytest.raises(InputError) as failure:  # It keeps the writer's variables alive.
+        write_folders(scene, 5, tmp_path / "x")
+    assert not [each for each in set(threading.enumerate()) - before if not each.daemon]
+    assert "No space left" in str(failure.value)
