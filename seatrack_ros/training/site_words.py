@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.cluster.vq import kmeans
 from scipy.linalg import solve
+from scipy.optimize import minimize_scalar
 from scipy.special import expit, logit
 
 from seatrack_ros.bof.site import (
@@ -44,7 +45,7 @@ _SETTLED = 1e-3  # the change in k-means' mean distance at which it stops
 _COPIES, _MOST_COPIES = 2, 20  # of each label, and in a frame: the detector may have missed it
 _JITTER = 0.1  # of a copy's size, as the detector's boxes are never exact
 _FREEDOM = 20  # the variance, in squared log odds, that the fit allows the words
-_NEWTON_STEPS = [0.5] * 4 + [1] * 4  # Full steps overshoot while scores are far from their labels.
+_MOST_STEPS, _LEAST_GAIN = 50, 1e-3  # The fit ends once a step lowers its loss by no more.
 _NEGLIGIBLE = 0.01  # An example of less weight is left out of the file.
 _FOLDS = 5
 
@@ -127,11 +128,22 @@ def learn_site(candidates: Candidates, words: Array | None = None) -> SiteWords:
 
 def _fitted(kernel: Array, odds: Array, is_target: Array) -> Array:
     """Logistic regression on top of given log odds, for which scikit-learn has no place."""
-    weights = np.zeros(len(odds))
-    for step in _NEWTON_STEPS:
+    weights, signs = np.zeros(len(odds)), 1 - 2 * is_target
+
+    def loss(share: float, step: Array) -> float:
+        tried = weights + share * step
+        evidence = kernel @ tried
+        return np.logaddexp(0, signs * (odds + evidence)).sum() + tried @ evidence / _FREEDOM / 2
+
+    for _ in range(_MOST_STEPS):
         chances = expit(odds + kernel @ weights)
         curvature = (chances * (1 - chances))[:, None] * kernel + np.eye(len(odds)) / _FREEDOM
-        weights += step * solve(curvature, is_target - chances - weights / _FREEDOM)
+        step = solve(curvature, is_target - chances - weights / _FREEDOM)
+        # Where the detector is sure and wrong, Newton's whole step overshoots and never returns.
+        best = minimize_scalar(loss, bounds=(0, 1.5), args=(step,), method="bounded")
+        if loss(0, step) - best.fun < _LEAST_GAIN:
+            break
+        weights += best.x * step
     return weights
 
 
