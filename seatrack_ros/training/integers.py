@@ -14,6 +14,7 @@ from seatrack_ros.detection.stored_networks import COPY_KEY, checksum, integer_c
 from seatrack_ros.detection.survey import COARSE_PX
 from seatrack_ros.imaging.pyramid import halved
 from seatrack_ros.training.examples import Example
+from seatrack_ros.training.rounding import round_kernels
 
 # In 8 bits, the first layers misread flat thermal pictures, and a box's sides would move in steps.
 _FLOAT_LAYERS = "/stem", "/trunk/blocks.0/", "head"
@@ -30,13 +31,16 @@ class _Reader:
 
 def copy_overview(source: Path, images: Iterable[Array]) -> None:
     """`images` show what ranges the activations have."""
-    inputs = ({"picture": overview.network_input(image, COARSE_PX)} for image in images)
-    _copy(source, inputs, {"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.05})
+    inputs = [{"picture": overview.network_input(image, COARSE_PX)} for image in images]
+    model = _folded(source)
+    layers = [n for n in model.graph.node if n.op_type == "Conv" and not _stays_float(n)]
+    round_kernels(model, layers, inputs)
+    _copy(source, model, inputs, {"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.05})
 
 
 def copy_scout(source: Path, examples: Iterable[Example]) -> None:
     """Over its whole ranges, as a target is a rare peak that averaged ones would clip."""
-    _copy(source, map(_scout_inputs, examples), {})
+    _copy(source, _folded(source), map(_scout_inputs, examples), {})
 
 
 def store_metadata(source: Path, metadata: dict[str, str]) -> None:
@@ -54,31 +58,37 @@ def _scout_inputs(example: Example) -> Inputs:
     return {"detail": detail[None], "context": context[None]}
 
 
-def _copy(source: Path, inputs: Iterable[Inputs], ranging: dict[str, float]) -> None:
-    from onnxruntime import quantization  # noqa: TID251 -- after `runtime` turned telemetry off
-
-    path = integer_copy(source)
+def _folded(source: Path) -> onnx.ModelProto:
+    """With each batch norm taken into its convolution."""
     with tempfile.TemporaryDirectory() as folder:
         options = onnxruntime.SessionOptions()
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         options.optimized_model_filepath = folded = f"{folder}/folded.onnx"
         onnxruntime.InferenceSession(source.read_bytes(), options, ["CPUExecutionProvider"])
-        nodes = onnx.load(folded).graph.node
-        logging.disable(logging.WARNING)  # It advises the folding that was just done.
-        try:
-            quantization.quantize_static(
-                folded,
-                path,
-                _Reader(inputs),
-                per_channel=True,
-                reduce_range=True,  # With 8-bit weights, sums overflow on x86 without VNNI.
-                activation_type=quantization.QuantType.QUInt8,
-                weight_type=quantization.QuantType.QInt8,
-                nodes_to_exclude=[node.name for node in nodes if _stays_float(node)],
-                extra_options=ranging,
-            )
-        finally:
-            logging.disable(logging.NOTSET)
+        return onnx.load(folded)
+
+
+def _copy(
+    source: Path, folded: onnx.ModelProto, inputs: Iterable[Inputs], ranging: dict[str, float]
+) -> None:
+    from onnxruntime import quantization  # noqa: TID251 -- after `runtime` turned telemetry off
+
+    path = integer_copy(source)
+    logging.disable(logging.WARNING)  # It advises the folding that was just done.
+    try:
+        quantization.quantize_static(
+            folded,
+            path,
+            _Reader(inputs),
+            per_channel=True,
+            reduce_range=True,  # With 8-bit weights, sums overflow on x86 without VNNI.
+            activation_type=quantization.QuantType.QUInt8,
+            weight_type=quantization.QuantType.QInt8,
+            nodes_to_exclude=[node.name for node in folded.graph.node if _stays_float(node)],
+            extra_options=ranging,
+        )
+    finally:
+        logging.disable(logging.NOTSET)
     model = onnx.load(path)
     del model.opset_import[:], model.metadata_props[:]
     original = onnx.load(source)
