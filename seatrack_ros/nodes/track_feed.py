@@ -23,6 +23,7 @@ from seatrack_ros.recordings.messages import DETECTIONS, read_detections, stamp_
 from seatrack_ros.world.fusion import Fusion
 
 _DEPTH = 100  # DDS does not count what overflows a queue, so that must not happen.
+_HEALTH_WAIT_S = 3.0  # after the first tracks; a publisher of another QoS is never heard
 _RELIABLE = QoSProfile(depth=_DEPTH)
 _BEST_EFFORT = QoSProfile(depth=_DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
 
@@ -44,6 +45,8 @@ class TrackFeed:
         self._budget = budget
         self._after_tracks = on_tracks
         self._horizons: OrderedDict[int, HorizonLine] = OrderedDict()
+        self._awaits_health = True
+        self._first_tracks_s: float | None = None
         # An executor serves these in order, and the first two describe the third.
         self._health = node.create_subscription(
             DiagnosticStatus, f"{camera}/health", self._on_health, LATCHED
@@ -62,6 +65,7 @@ class TrackFeed:
         node.create_timer(1.0, self._look_for_tracker, clock=WALL_CLOCK)
 
     def _on_health(self, message: Any) -> None:
+        self._awaits_health = False
         self._watch.note_report(*read_health(message), time.monotonic())
 
     def _on_horizon(self, message: Any) -> None:
@@ -72,8 +76,21 @@ class TrackFeed:
                 self._horizons.popitem(last=False)
 
     def _on_tracks(self, serialised: bytes) -> None:
+        if self._health_is_coming():
+            return
         if not self._budget.run(self._camera, lambda: self._fuse(serialised)):
             self._watch.note_lost(1, time.monotonic())
+
+    def _health_is_coming(self) -> bool:
+        """It gives the picture's size and zoom, and at the start the tracks can outrun it."""
+        if self._awaits_health:
+            self._first_tracks_s = self._first_tracks_s or time.monotonic()
+            is_due = time.monotonic() - self._first_tracks_s < _HEALTH_WAIT_S
+            self._awaits_health = is_due and self._has_reporter()
+        return self._awaits_health
+
+    def _has_reporter(self) -> bool:
+        return self._node.count_publishers(self._health.topic_name) > 0
 
     def _fuse(self, serialised: bytes) -> None:
         arrival_s = time.monotonic()
@@ -96,7 +113,7 @@ class TrackFeed:
         self._watch.note_lost(event.total_count_change, time.monotonic())
 
     def _look_for_tracker(self) -> None:
-        if not self._node.count_publishers(self._health.topic_name):
+        if not self._has_reporter():
             self._watch.note_no_reporter(time.monotonic())
 
 

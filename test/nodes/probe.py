@@ -14,6 +14,10 @@ from seatrack_ros.nodes.base import messages
 from seatrack_ros.recordings.messages import read_detections
 
 
+def values_of(status):
+    return {pair.key: pair.value for pair in status.values}
+
+
 class Probe(Node):
     def __init__(self):
         super().__init__("probe")
@@ -54,7 +58,7 @@ class Probe(Node):
         for status in (
             s for report in reversed(self.reports) for s in report.status if s.name == node
         ):
-            return {"message": status.message} | {pair.key: pair.value for pair in status.values}
+            return {"message": status.message} | values_of(status)
         return {"message": ""}
 
 

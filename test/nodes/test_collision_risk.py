@@ -9,6 +9,7 @@ import yaml
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from encounters import UNDER_WAY, ais_bytes, box_of, place_of
 from nav_msgs.msg import Odometry
+from probe import values_of
 from rigs import LENS, turn
 from sensor_msgs.msg import Imu, LaserScan, NavSatFix, PointCloud2
 from std_msgs.msg import String
@@ -27,10 +28,6 @@ def bound_socket():
     bound = socket.socket(type=socket.SOCK_DGRAM)
     bound.bind(("127.0.0.1", 0))
     return bound, f"127.0.0.1:{bound.getsockname()[1]}"
-
-
-def values_of(status):
-    return {pair.key: pair.value for pair in status.values}
 
 
 def test_a_crossing_boat_is_alarmed_and_a_ship_is_named(probe, start, tmp_path):

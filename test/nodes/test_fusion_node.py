@@ -10,6 +10,7 @@ import pytest
 import yaml
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import Point32, PolygonStamped
+from probe import values_of
 from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from rclpy.serialization import serialize_message
 from rigs import HORIZON_ROW, LENS, boat, turn
@@ -30,10 +31,6 @@ URDF = """<robot><joint name="mount" type="fixed"><parent link="base_link"/>
 
 def now(probe, frame_id=""):
     return messages.header(probe.get_clock().now().nanoseconds, frame_id)
-
-
-def values_of(status):
-    return {pair.key: pair.value for pair in status.values}
 
 
 def level(probe, node):
@@ -155,12 +152,7 @@ def test_bearings_and_ranges_from_cameras_as_integrators_bring_them(probe, start
     contacts.clear()
     probe.until(lambda: details and contacts)
 
-    def newest():
-        return {values_of(status)["cameras"]: values_of(status) for status in details[-1].status}
-
-    # On a busy machine its first boxes may come before its zoom, and the filter must then settle.
-    probe.until(lambda: abs(float(newest()["measured"]["range_m"]) - wanted["measured"][1]) < 0.3)
-    got = newest()
+    got = {values_of(status)["cameras"]: values_of(status) for status in details[-1].status}
     for camera, (bearing_deg, range_m) in wanted.items():
         assert float(got[camera]["bearing_deg"]) == pytest.approx(bearing_deg, abs=0.01), camera
         if range_m:
@@ -178,6 +170,25 @@ def test_bearings_and_ranges_from_cameras_as_integrators_bring_them(probe, start
             last_word[sentence.target_number] = sentence.status
     assert (min(last_word), set(last_word.values())) == (70, {"L"})
     assert len(last_word) >= 7
+
+
+@pytest.mark.parametrize(("zoom", "range_m"), [(2, 200), (None, 100)])
+def test_tracks_that_outrun_their_zoom_wait_for_it_but_not_for_ever(
+    probe, start, tmp_path, zoom, range_m
+):
+    (rig := tmp_path / "rig.yaml").write_text(
+        yaml.safe_dump({"height_m": 10, "sway_deg": 0, "cameras": {"ir": LENS}})
+    )
+    source = Source(probe, "ir", boat(500, 500))
+    source.health = probe.create_publisher(DiagnosticStatus, "/ir/health", LATCHED)
+    details = probe.listen(DiagnosticArray, "/contact_details", 100)
+    start("fusion", "", {"rig": rig})
+    probe.until(lambda: probe.diagnosis("/fusion") and source.detections.get_subscription_count())
+    probe.create_timer(0.1, source.send)
+    if zoom:
+        probe.create_timer(0.5, lambda: source.say(Health(), PictureFormat((1000, 800), zoom=zoom)))
+    first = probe.until(lambda: [status for message in details for status in message.status])[0]
+    assert float(values_of(first)["range_m"]) == pytest.approx(range_m, abs=0.5)
 
 
 def test_what_is_not_watched_never_looks_clear(probe, start, tmp_path):
