@@ -4,7 +4,7 @@ import numpy as np
 
 from seatrack_ros.bof.sift import ratio_matches
 from seatrack_ros.bof.words import Words
-from seatrack_ros.core.boxes import Array, intersections, padded
+from seatrack_ros.core.boxes import Array
 from seatrack_ros.core.keypoints import Keypoints, no_matches
 from seatrack_ros.tracking.association import WAKE_MARGIN
 from seatrack_ros.tracking.track import MATCH_RATIO, SIZE_SLACK_PX, STEADY_HITS, Track, boxes_of
@@ -14,7 +14,6 @@ _LOOK_EVERY_S = 1.0  # sooner for a track that has just come out of a crossing
 _KNOWN_LOOKS, _REFRESH_S = 2, 3.0  # Looks that only keep an id last longer,
 _WORTH_KNOWING = 0.15  # and need a track with this probability.
 _WORDS_GAIN = 0.5  # One look is noisy.
-_MERGE_SHARE = 0.12  # of its width, each side: boxes merge before hulls touch
 _MOST_RESIZE = 0.8  # log ratio of sizes before and after a loss
 _PLACE_SUPPORT = 0.45  # The very place counts for this much likeness, so it is enough alone.
 _PLACE_SLACK_PX = 3
@@ -98,21 +97,6 @@ class Reidentifier:
         track.remember(keypoints)
         first, second = ratio_matches(last.descriptors, keypoints.descriptors, MATCH_RATIO)
         return np.stack([last.points[first], keypoints.points[second]], axis=1)
-
-
-def note_crossings(tracks: list[Track]) -> set[Track]:
-    """The confirmed tracks that overlap another."""
-    tracks = [track for track in tracks if track.confirmed]
-    boxes = boxes_of(tracks)
-    boxes = padded(boxes, 1 + boxes[:, 2:] * (_MERGE_SHARE, 0))
-    shared = intersections(boxes, boxes)
-    np.fill_diagonal(shared, 0)
-    for index in np.flatnonzero(~shared.any(axis=1)):
-        tracks[index].was_apart = True
-    overlapping = np.flatnonzero(shared.any(axis=1))
-    for index in overlapping:
-        tracks[index].crossed = tracks[shared[index].argmax()]
-    return {tracks[index] for index in overlapping}
 
 
 def _shown_keypoints(tracks: list[Track]) -> Keypoints:

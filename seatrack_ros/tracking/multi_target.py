@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from seatrack_ros.core.boxes import Array, Boxes, areas, clipped, intersections, visible
+from seatrack_ros.core.boxes import Array, Boxes, areas, clipped, visible
 from seatrack_ros.core.detections import Detections, Expected
 from seatrack_ros.core.tracks import Tracks
 from seatrack_ros.imaging.motion import moved
@@ -14,7 +14,8 @@ from seatrack_ros.tracking.association import pair
 from seatrack_ros.tracking.belief import BIRTH_MARGIN, MAX_TRACKS, Belief
 from seatrack_ros.tracking.bridge import Bridge
 from seatrack_ros.tracking.clues import MISSED, Sign
-from seatrack_ros.tracking.identities import Reidentifier, note_crossings
+from seatrack_ros.tracking.crossings import may_span_both, note_crossings, own_part
+from seatrack_ros.tracking.identities import Reidentifier
 from seatrack_ros.tracking.interim import Interim
 from seatrack_ros.tracking.jolts import common_jolt
 from seatrack_ros.tracking.kalman import BoxFilter
@@ -25,8 +26,6 @@ from seatrack_ros.tracking.track import STEADY_HITS, Track, boxes_of
 # How far the camera may carry a box in a second, beyond the motion that is known, or with none
 _WANDER_PX, _BLIND_WANDER_PX, _BLIND_WANDER_SHARE = 12, 15, 1 / 40
 _MERGED_DOUBT = 5.0  # for a box that may span two crossing targets
-_SLIGHT_SHARE = 0.25  # of a box's area; a target this small adds little to it
-_OUTGROWN = 1.25  # times the width of both; a box this wide shows a boat that has grown
 _PLAIN_MARGIN = 0.5
 _IN_VIEW_SHARE = 0.2
 _RETURN_REACH = 1 / 6  # of the width
@@ -124,7 +123,9 @@ class MultiTargetTracker:
         return self.teaching.undo(self.tracks)
 
     def _follow_jolt(self, step: Step, found: Array) -> None:
-        steady = boxes_of(t for t in self.tracks if t.last_box and t.hits >= STEADY_HITS)
+        # A box that two boats share jumps by itself.
+        unshared = (t for t in self.tracks if t.doubt == 1)
+        steady = boxes_of(t for t in unshared if t.last_box and t.hits >= STEADY_HITS)
         jolt = common_jolt(steady, found, step.grey.shape[1], step.motion is not None)
         if jolt is not None:
             for track in self.tracks + self._lost:
@@ -140,8 +141,10 @@ class MultiTargetTracker:
         pairs = dict(pair(self.tracks, found.xywh, signs[:, 0]))
         for track, index in pairs.items():
             unclaimed[index] = False
-            merged = track in crossing and _may_span_both(track, pairs, found.xywh)
-            surprise = track.correct(boxes[index], _MERGED_DOUBT if merged else 1.0)
+            box, doubt = boxes[index], 1.0
+            if track in crossing and may_span_both(track, pairs, found.xywh):
+                box, doubt = own_part(box, track, pairs), _MERGED_DOUBT
+            surprise = track.correct(box, doubt)
             track.clues.note(Sign(*rows[index])._replace(surprise=surprise), elapsed_s)
             track.vote(found.kinds[index], found.kind_scores[index])
         for track in self.tracks:
@@ -200,21 +203,6 @@ class MultiTargetTracker:
             visible(_as_boxes([t for t in confirmed if t not in shown]), step.grey.shape),
             trails={track.identity: track.trail for track in confirmed if len(track.trail)},
         )
-
-
-def _may_span_both(track: Track, pairs: dict[Track, int], xywh: Array) -> bool:
-    """Not if the other track is far smaller, was born on this one, or has a box clear of it."""
-    if (other := track.crossed) is None:
-        return True
-    both = boxes_of([track, other])
-    own_area, others_area = areas(both)
-    if others_area < _SLIGHT_SHARE * own_area or not (track.was_apart and other.was_apart):
-        return False
-    if xywh[pairs[track], 2] > _OUTGROWN * np.ptp([both[:, 0], both[:, 0] + both[:, 2]]):
-        return False
-    if other not in pairs:
-        return True
-    return intersections(xywh[[pairs[track]]], xywh[[pairs[other]]]).item() > 0
 
 
 def _as_boxes(tracks: list[Track]) -> Boxes:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pictures import BOAT, best_overlap, sea8, texture
 from streams import Stream, id_on
 
-from seatrack_ros.core.boxes import Boxes
+from seatrack_ros.core.boxes import Boxes, centres, enclosing
 from seatrack_ros.detection.outside import OutsideDetector
 from seatrack_ros.pipeline import Pipeline
 from seatrack_ros.settings import band_settings
@@ -117,6 +117,22 @@ def test_a_track_takes_the_kind_that_most_of_its_boxes_have():
     assert 0.4 < tracks.kind_scores[0] < 0.8
     stream.pipeline.designate_at(BOAT[:2] + 10)
     assert stream.see(sea8(BOAT), boxes).tracks.kinds.tolist() == ["sail"]
+
+
+@given(st.floats(0.9, 2), st.floats(0.9, 2), st.integers(36, 56))
+@settings(max_examples=8)
+def test_boats_that_share_one_box_as_they_cross_keep_their_own_courses(right, left, width):
+    stream = Stream(outside=True)
+    for k in range(-60, 51):
+        boats = np.array([[140 + right * k, 130, 44, 16], [140 - left * k, 130, width, 16]])
+        both = enclosing(np.vstack([boats[:, :2], boats[:, :2] + boats[:, 2:]]))
+        result = stream.given([both] if both[2] < 0.9 * (44 + width) else boats)
+        if k == -40:
+            ids = [id_on(result, boat) for boat in boats]
+        if k >= -40:
+            known = Boxes.join([result.tracks, result.predictions])
+            own = np.vstack([known.xywh[known.ids == identity] for identity in ids])
+            assert centres(own) == pytest.approx(centres(boats), abs=4), k
 
 
 def test_ids_survive_a_crossing():
