@@ -11,7 +11,7 @@ from seatrack_ros.training.stills import synthetic_stills, wide_stills
 from tools.footage import WEIGHTS, land_pictures, sprite_count, training_pool
 from tools.keeping import kept
 
-_STILLS, _WIDE_STILLS, _SPRITES = 6000, 3000, 300
+_STILLS, _WIDE_STILLS, _SPRITES = 6000, 1200, 300
 
 
 class CropMaterial:

@@ -26,8 +26,8 @@ from tools.footage import LEFT_OUT
 from tools.overview.material import canvas_sampler
 from tools.overview.weighing import Case, calibration_cases, fit_weights
 
-MINUTES = 190.0  # for the twin that leaves the benchmarks' cameras out
-_FINISH_SHARE = 0.07  # of that again, with every set
+MINUTES = 160.0  # for the twin that leaves the benchmarks' cameras out
+_FINISH_SHARE = 0.08  # of that again, with every set
 _RANGE_PICTURES = 120  # from which the 8-bit copy takes its ranges
 
 

@@ -16,15 +16,13 @@ from seatrack_ros.training.crops import CropSampler
 from seatrack_ros.training.examples import Example
 from seatrack_ros.training.overview import placing
 from seatrack_ros.training.overview.far_boats import CutOut, paste_far_boats
-from seatrack_ros.training.overview.lookalikes import add_fixed_works, add_wakes
 from seatrack_ros.training.overview.pictures import PictureSet, TrainingPicture, picture_of
 from seatrack_ros.training.overview.warping import warped_boxes, warped_image, warped_map
 
 FEATURES = 64  # numbers in a teacher's description of a patch
 _LEAST_VISIBLE = 0.3  # Less of a ship than this is a part, and must not be taught as a ship.
 _GREY_SHARE = 0.27  # of colour pictures, which then stand in for thermal ones
-_OWN_SHIP_SHARE, _WAKES_SHARE = 0.1, 0.3
-_FIXED_WORKS_SHARE = 0.6  # Most views turn out to have no room for one.
+_OWN_SHIP_SHARE = 0.1
 _FAR_BOATS_SHARE, _WATERLINE_BOATS_SHARE = 0.45, 0.7  # of views that get pasted boats
 # A canvas of far things is in strips, as the waterline is shown in use, each of a few views.
 _FAR_SHARE = 0.3
@@ -112,10 +110,6 @@ class CanvasSampler:
                 image, canvas.surfaces, targets, self._boats, rng
             )
             targets, kinds = np.vstack([targets, pasted]), np.concatenate([kinds, pasted_kinds])
-        if image.ndim == 3 and rng.random() < _FIXED_WORKS_SHARE:
-            add_fixed_works(image, canvas.surfaces, targets, rng)
-        if image.ndim == 3 and rng.random() < _WAKES_SHARE:
-            add_wakes(image, canvas.surfaces, targets, rng)
         if image.ndim == 3 and rng.random() < _GREY_SHARE:
             image = cv2.transform(image, rng.dirichlet([1.5, 1.5, 1.5])[None])
         if rng.random() < _OWN_SHIP_SHARE:
