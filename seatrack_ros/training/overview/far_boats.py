@@ -68,26 +68,27 @@ def _outlined(picture: TrainingPicture, stretch: float) -> Array | None:
     return layers[y : y + height, x : x + width]
 
 
+def shore_points(surfaces: Array, taken: Array) -> Array:
+    """Where a view's water ends at a shore or the sky, clear of the boxes that are taken."""
+    wet = surfaces[..., WATER] > _SURELY_WET
+    for box in taken / STRIDES[0]:
+        wet[window(padded(box, 1), wet.shape)] = False
+    rows, columns = np.nonzero(wet[1:-1] & wet[2:] & (surfaces[:-2, :, WATER] < 0.4))
+    return np.column_stack([columns, rows + 1]) * STRIDES[0]
+
+
 def paste_far_boats(
     image: Array, surfaces: Array, taken: Array, boats: list[CutOut], rng: np.random.Generator
 ) -> tuple[Array, Array]:
     """Into a BGR view, clear of the boxes that are taken. Returns their boxes and kinds."""
-    wet = surfaces[..., WATER] > _SURELY_WET
-    for box in taken / STRIDES[0]:
-        wet[window(padded(box, 1), wet.shape)] = False
-    shore_rows, shore_columns = np.nonzero(wet[1:-1] & wet[2:] & (surfaces[:-2, :, WATER] < 0.4))
     boxes, kinds = np.zeros((0, 4)), []
-    for place in rng.permutation(len(shore_rows))[: rng.integers(1, _MOST_BOATS + 1)]:
+    for x, y in rng.permutation(shore_points(surfaces, taken))[: rng.integers(1, _MOST_BOATS + 1)]:
         boat = boats[rng.integers(len(boats))]
         length = log_uniform(rng, _SHORTEST_PX, _CUT_PX * rng.uniform(0.3, 1))
         sides = np.array(boat.layers.shape[1::-1])
         width, height = np.maximum(sides * length / sides.max(), 4).astype(int).tolist()
-        foot = (
-            (shore_rows[place] + 1) * STRIDES[0] + rng.uniform(0, 4) + rng.exponential(length / 8)
-        )
-        box = np.array(
-            [shore_columns[place] * STRIDES[0] - width // 2, int(foot) - height, width, height]
-        )
+        foot = y + rng.uniform(0, 4) + rng.exponential(length / 8)
+        box = np.array([x - width // 2, int(foot) - height, width, height])
         under = image[window(box, image.shape)]
         overlap = intersections(box[None], np.vstack([taken, boxes])).sum()
         if under.shape[:2] != (height, width) or overlap > _MOST_HIDDEN * areas(box):
