@@ -8,6 +8,7 @@ import pytest
 import yaml
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PointStamped
+from probe import values_of
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Float64MultiArray
@@ -111,14 +112,10 @@ def test_a_looping_replay_outlives_killed_nodes_and_reuses_no_id(probe, start, b
         assert float(next(s for s in sentences if s.sentence_type == "TTM").distance) > 0
     assert np.diff([tick.clock.sec for tick in clock]).min() < 0
     assert "no detections from vis" in probe.until(lambda: probe.diagnosis("/fusion")["message"])
-
-    def newest():
-        pairs = (pair for m in details for status in m.status for pair in status.values)
-        return {pair.key: pair.value for pair in pairs}
-
-    # A loop or a restart leaves a moment with no heading.
-    probe.until(lambda: newest().get("bearing_reference") == "true")
-    assert abs(float(newest()["bearing_deg"]) - 90) < 15
+    # The player has only just started, and its first frame can outrun its first IMU message.
+    probe.until(lambda: clock[-1].clock.sec == 2)
+    values = values_of([status for message in details for status in message.status][-1])
+    assert values["bearing_reference"] == "true" and abs(float(values["bearing_deg"]) - 90) < 15
 
     rviz = yaml.safe_load((CONFIG / "seatrack.rviz").read_text())["Visualization Manager"]
     clear, *shapes = next(

@@ -8,7 +8,7 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import PolygonStamped
 from pictures import BOAT, best_overlap, raw, sea8
-from probe import Camera
+from probe import Camera, values_of
 from sensor_msgs.msg import Image
 
 from seatrack_ros.imaging.decoding import decode_message
@@ -47,7 +47,7 @@ def test_blind_frozen_and_silent_are_errors_in_the_tracker_and_in_fusion(probe, 
     probe.until(says(probe, OK, "OK", both), each=sea)
     probe.until(says(probe, ERROR, "frozen", both), each=show(lambda: sea8(BOAT)))
     assert not camera.answers[-1].detections
-    assert {pair.key: pair.value for pair in healths[-1].values}["state"] == "frozen"
+    assert values_of(healths[-1])["state"] == "frozen"
     probe.until(lambda: (decode_message(pictures[-1])[125, -1] == ALARM).all())
     probe.until(says(probe, ERROR, "black", both), each=show(lambda: np.zeros((256, 320), "u1")))
     probe.until(says(probe, OK, "OK", both), each=sea)
